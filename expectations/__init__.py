@@ -1,0 +1,1 @@
+"""Great Expectations suites, each named for the view that it judges."""

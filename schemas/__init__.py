@@ -1,0 +1,1 @@
+"""One JSON Schema per format and version, and one for the config."""

@@ -1,0 +1,1 @@
+"""Tables, views, checks and cookbook queries, as SQL files."""

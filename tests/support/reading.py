@@ -1,0 +1,70 @@
+"""Runs the readers without a warehouse."""
+
+import hashlib
+import io
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+
+from zooaudit.formats import readers, reading
+from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats.identify import identify
+from zooaudit.records.arrow import UNSTORABLE, to_batch
+from zooaudit.records.base import Problem
+from zooaudit.records.limits import Limits
+
+
+@dataclass
+class Result:
+    format: str | None
+    status: str = "ok"
+    rows: dict = field(default_factory=lambda: defaultdict(list))
+
+    def __getitem__(self, row_type):
+        return self.rows[row_type]
+
+    @property
+    def problems(self):
+        return self.rows[Problem]
+
+
+def read(content, name="file", siblings=None, limits=None, **settings):
+    """Identify and read `content`; `siblings` maps the names of files beside it to their content."""
+    files = {key: as_bytes(value) for key, value in {**(siblings or {}), name: content}.items()}
+    data, limits = files[name], limits or Limits()
+    identity = identify(io.BytesIO(data), len(data), name, settings, limits)
+    if identity.format is None:
+        result = Result(None, "rejected" if identity.problem else "skipped")
+        result.problems.extend(filter(None, [identity.problem]))
+        return result
+    reader, result = readers()[identity.format], Result(identity.format)
+    companions = {
+        role: reading.companion(partial(io.BytesIO, body), len(body), hashlib.sha256(body).hexdigest(), limits)
+        for role, other in (reader.companions(name) if reader.companions else {}).items()
+        if other != name and (body := files.get(other)) is not None
+    }
+    opener = partial(io.BytesIO, data)
+    opened = reading.open_input(opener, len(data), limits, binary=reader.binary, offset=identity.offset)
+    try:
+        for row_type, rows in reading.batches(reader, opened, companions, settings):
+            try:
+                result[row_type].extend(row_type(**row) for row in to_batch(row_type, rows).to_pylist())
+            except UNSTORABLE as error:
+                raise Rejected("unstorable_value", str(error)) from None
+    except Rejected as rejection:
+        result.status = "rejected"
+        result.rows = defaultdict(list, {kind: result[kind] for kind in reading.KEPT_WHEN_REJECTED})
+        result.problems.append(rejection.problem)
+    else:
+        result.status = "partial" if any(problem.partial for problem in result.problems) else "ok"
+    return result
+
+
+def read_files(files, **settings):
+    """The same for {name: content}, lead file first."""
+    name = next(iter(files))
+    return read(files[name], name, files, **settings)
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content

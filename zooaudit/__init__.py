@@ -1,0 +1,1 @@
+"""The nightly auditor for a model zoo."""

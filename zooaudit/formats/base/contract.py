@@ -1,0 +1,68 @@
+"""What a reader is: it recognises content, and turns it into rows. It sees no path and no database."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from zooaudit.records.base import Problem
+
+if TYPE_CHECKING:
+    from zooaudit.formats.base.input import Head, Input
+
+Kind = Literal["graph", "catalog", "tuning", "profile", "benchmark"]
+
+
+class Batch(NamedTuple):
+    """Many rows of one type. Plain tuples in the order of the type's fields will do, and are cheaper."""
+
+    row_type: type
+    rows: Sequence[tuple[Any, ...]]
+
+
+Rows = Iterator[tuple[Any, ...]]
+"""What a reader yields: rows of the types in `zooaudit.records`, singly or as a `Batch`."""
+
+
+class Rejected(Exception):
+    """The file cannot be used. Of the rows yielded so far, only problems, fields and wrappers are kept."""
+
+    def __init__(self, code: str, message: str, line: int | None = None, pointer: str | None = None) -> None:
+        super().__init__(code, message, line, pointer)
+        self.problem = Problem(code, message, line, pointer, severity="error")
+
+    @classmethod
+    def because(cls, problem: Problem) -> Rejected:
+        return cls(problem.code, problem.message, problem.line, problem.pointer)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reader:
+    """One format. Its module is imported on every run, so it leaves heavy imports and tables to `read`."""
+
+    format: str
+    kind: Kind
+    title: str
+    """For the formats page, like `notes`."""
+    notes: str
+    schemas: tuple[str, ...]
+    """The files in `schemas/`, without `.json`, that it validates against."""
+    matches: Callable[[Head], bool]
+    """Cheap, never raises, and anchored at the start unless `loose`: it is asked again below each line of a title."""
+    read: Callable[[Input], Rows]
+    version: int = 1
+    """Raise it when the same file would now give other rows: such files are then read again."""
+    loose: bool = False
+    """`matches` searches the whole head or goes by a weak sign, so it is asked after all others."""
+    binary: bool = False
+    """Only gzip is taken off."""
+    promised_by: str | None = None
+    """A regular expression for whole file names. Such a file is `rejected`, not `skipped`, if it is no artifact."""
+    companions: Callable[[str], Mapping[str, str]] | None = None
+    """From the lead file's name to the names, by role, of files beside it that are read with it if they exist."""
+    settings: tuple[str, ...] = ()
+    """The `[[artifact]]` keys that change its rows. Only these reach `Input.settings`."""
+    growth: Literal["rewritten", "appended", "independent_lines"] = "rewritten"
+    """`appended`: `read` can start at any line, with `Input.head` for the header, so a file that grew is read from
+    where it ended. `independent_lines`: a large file may also be cut at any line end and read on several cores."""

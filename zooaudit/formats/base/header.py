@@ -1,0 +1,32 @@
+"""The header line of a table of text: its delimiter, and its column names in one spelling."""
+
+import csv
+import re
+from typing import NamedTuple
+
+DELIMITERS = ",;\t|"
+
+
+class Header(NamedTuple):
+    columns: tuple[str, ...]
+    """As `column_name` spells them."""
+    delimiter: str
+
+    def find(self, *names: str) -> str | None:
+        """The first of these spellings of one column that the header has."""
+        return next((name for name in names if name in self.columns), None)
+
+
+def column_name(written: str) -> str:
+    """`Task Duration (µs)` and `task_duration(us)` are both the latter."""
+    name = written.strip().strip("\ufeff").lower().replace("µ", "u").replace("μ", "u")
+    return re.sub(r"[\s_-]+", "_", name).replace("_(", "(").strip("_")
+
+
+def parse_header(line: str) -> Header:
+    delimiter = max(DELIMITERS, key=line.count)
+    try:
+        cells = next(csv.reader([line.rstrip("\r")], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        cells = []
+    return Header(tuple(map(column_name, cells)), delimiter)

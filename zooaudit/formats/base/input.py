@@ -1,0 +1,150 @@
+"""What a reader is given: the head of a file to recognise, and its unwrapped content to read."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, BinaryIO
+
+import orjson
+
+from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats.base.header import Header, parse_header
+from zooaudit.records.base import Wrapper
+from zooaudit.records.limits import MIB, Limits
+
+HEAD_BYTES = 2**16
+BLOCK_BYTES = MIB
+
+
+@dataclass
+class Head:
+    """Up to 64 KiB of unwrapped content, from its first non-blank line on."""
+
+    data: bytes
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def header(self) -> Header:
+        """The first line, taken as the header of a table."""
+        return parse_header(decode(self.data[:8192].split(b"\n", 1)[0])[0])
+
+
+@dataclass(frozen=True)
+class Companion:
+    """A file that is read with the lead file."""
+
+    size: int
+    sha256: str
+    raw: Callable[[], AbstractContextManager[BinaryIO]]
+    """Opens its bytes as they are, seekable."""
+    text: Callable[[], AbstractContextManager[Input]]
+    """Opens it unwrapped."""
+
+
+@dataclass
+class Input:
+    """The bytes from `start` to `end` of a seekable stream. Text is UTF-8, or Windows-1252 where that fails."""
+
+    stream: BinaryIO
+    start: int
+    end: int
+    head: Head
+    """The start of the whole content, wherever `start` is."""
+    first_line: int = 1
+    """The number, in the file as it was saved, of the line at `start`."""
+    resumed: bool = False
+    """`start` lies below the top of the content, so the lines hold no header."""
+    wrappers: list[Wrapper] = field(default_factory=list)
+    companions: Mapping[str, Companion] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+
+    def blocks(self) -> Iterator[tuple[int, list[bytes]]]:
+        """Runs of lines, each with the number of its first. Lines keep a CR and lose their LF."""
+        position, number, rest = self.start, self.first_line, b""
+        while position < self.end:
+            self.stream.seek(position)
+            block = self.stream.read(min(max(BLOCK_BYTES, len(rest)), self.end - position))
+            if not block:
+                break
+            position += len(block)
+            lines = (rest + block).split(b"\n")
+            rest = lines.pop()
+            limit = self.limits.line_bytes
+            if len(rest) + len(block) > limit or (lines and len(lines[0]) > limit):
+                for offset, line in enumerate([*lines, rest]):
+                    if len(line) > limit:
+                        raise over_limit("a line", "line_bytes", limit, number + offset)
+            yield number, lines
+            number += len(lines)
+        if rest:
+            yield number, [rest]
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines of text, without their line ends."""
+        for first, lines in self.blocks():
+            for number, line in enumerate(lines, first):
+                yield number, self.decode(line).removesuffix("\r")
+
+    def read(self, limit: int | None = None) -> bytes:
+        """All of it at once, within the limit for documents unless the format has its own."""
+        limit = limit or self.limits.document_bytes
+        if self.end - self.start > limit:
+            raise over_limit("the file", "document_bytes", limit)
+        self.stream.seek(self.start)
+        return self.stream.read(self.end - self.start)
+
+    def decode(self, data: bytes) -> str:
+        text, legacy = decode(data)
+        if legacy and WINDOWS not in self.wrappers:
+            self.wrappers.append(WINDOWS)
+        return text
+
+    def document(self) -> Any:
+        """All of it as one JSON value."""
+        data = self.read()
+        try:
+            return orjson.loads(data)
+        except orjson.JSONDecodeError:
+            return parse_json(self.decode(data), self.first_line)
+
+
+WINDOWS = Wrapper("windows-1252")
+
+
+def decode(data: bytes) -> tuple[str, bool]:
+    """The text, and whether it took Windows-1252 to get it."""
+    try:
+        return data.decode(), False
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace"), True
+
+
+def parse_json(text: str, first_line: int = 1) -> Any:
+    """The slow parser, which takes the `NaN` and `Infinity` that Python writes and says where it stopped."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        if error.msg.startswith("Unterminated") or not any(mark in text[error.pos :] for mark in "}]"):
+            raise Rejected("cut_short", "the JSON ends early: it was cut, or is still being written", line) from None
+        raise Rejected("invalid_json", f"not valid JSON at column {error.colno}: {error.msg}", line) from None
+    except ValueError as error:  # an integer of thousands of digits
+        raise Rejected("invalid_json", f"not usable JSON: {error}", first_line) from None
+
+
+def to_json(value: Any) -> bytes:
+    """Compact JSON with sorted keys, for a `Json` column."""
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    except TypeError:  # beyond 64 bits, a lone surrogate, or very deep
+        return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+
+
+def over_limit(what: str, setting: str, limit: int, line: int | None = None) -> Rejected:
+    size = f"{limit // MIB:,} MiB" if limit >= MIB else f"{limit:,} bytes"
+    return Rejected("over_limit", f"{what} is over the limit of {size}; `limits.{setting}` sets it", line)

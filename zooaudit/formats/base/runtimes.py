@@ -1,0 +1,22 @@
+"""The operator tables of real runtimes, in `tables/runtimes/FRAMEWORK-VERSION.json`."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import orjson
+
+_FOLDER = files("zooaudit.formats").joinpath("tables/runtimes")
+
+
+@cache
+def releases(framework: str) -> tuple[str, ...]:
+    """Names such as "ncnn 20221128", oldest first."""
+    stems = [file.name.removesuffix(".json") for file in _FOLDER.iterdir() if file.name.startswith(f"{framework}-")]
+    return tuple(sorted(stem.replace("-", " ", 1) for stem in stems))
+
+
+@cache
+def table(release: str) -> dict[str, Any]:
+    document: dict[str, Any] = orjson.loads(_FOLDER.joinpath(f"{release.replace(' ', '-', 1)}.json").read_bytes())
+    return document

@@ -1,0 +1,120 @@
+"""Tables of text as people save them: any common delimiter, blank rows, repeated headers, decimal commas."""
+
+import csv
+import math
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats.base.header import Header, column_name, parse_header
+from zooaudit.formats.base.input import Input
+from zooaudit.records.base import Problem
+
+TITLE_LINES = 12
+TEXT_KEPT = 4096
+MISSING = frozenset({"", "n/a", "na", "#n/a", "-", "--", "none", "null", "nan"})
+
+_GROUPS = str.maketrans("", "", " \u00a0\u202f\u2009'’")
+_POINT = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][-+]?\d+)?", re.ASCII)
+_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][-+]?\d+)?", re.ASCII)
+
+
+def bad_line(number: int, message: str, text: str, pointer: str | None = None) -> Problem:
+    return Problem("bad_line", message, number, pointer, text[:TEXT_KEPT])
+
+
+class Table:
+    """Iterating gives `(line, {column: stripped cell})` for each row, and a `Problem` for each that does not fit."""
+
+    def __init__(self, source: Input, is_header: Callable[[Header], bool] | None = None) -> None:
+        """A lead file starts at its header. For a companion, `is_header` finds it below any title."""
+        self.source = source
+        self.header = source.head.header
+        self.decimal: str | None = source.settings.get("decimal")
+        self._lines = source.lines()
+        if is_header:
+            headers = (parse_header(line) for _, line in islice(self._lines, TITLE_LINES))
+            found = next(filter(is_header, headers), None)
+            if found is None:
+                raise Rejected("no_header", "it has no header line with the expected columns")
+            self.header = found
+        elif not source.resumed:
+            next(self._lines, None)
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, str]] | Problem]:
+        columns = self.header.columns
+        width = max((place for place, name in enumerate(columns, 1) if name), default=0)
+        for number, text, cells in self._records():
+            if cells is None:
+                yield bad_line(number, "a quote in this row is never closed, or closed out of place", text)
+            elif not any(cells) or set(text) <= set("|-: "):
+                continue
+            elif len(cells) < width or any(cells[len(columns) :]):
+                if not text.startswith("#"):
+                    yield bad_line(number, f"the row has {len(cells)} cells and the header {width}", text)
+            elif len(cells[0]) != len(columns[0]) or tuple(map(column_name, cells)) != columns:
+                row = dict(zip(columns, cells, strict=False))
+                row.pop("", None)
+                yield number, row
+
+    def _records(self) -> Iterator[tuple[int, str, list[str] | None]]:
+        """A quoted cell may span a few lines; a stray quote costs its own line and no other."""
+        delimiter = self.header.delimiter
+        csv.field_size_limit(self.source.limits.line_bytes)
+        ahead: list[tuple[int, str]] = []
+        while numbered := (ahead.pop(0) if ahead else next(self._lines, None)):
+            number, text = numbered
+            if '"' not in text:
+                yield number, text, [cell.strip() for cell in text.split(delimiter)]
+                continue
+            cells = _split(text, delimiter)
+            if cells is None:
+                ahead += islice(self._lines, TITLE_LINES - len(ahead))
+                for count in range(1, len(ahead) + 1):
+                    joined = _split("\n".join([text, *(line for _, line in ahead[:count])]), delimiter)
+                    if joined is not None and len(joined) == len(self.header.columns):
+                        cells = joined
+                        del ahead[:count]
+                        break
+            yield number, text, cells
+
+    def number(self, cell: str) -> float | None:
+        """The number in a cell, None for a blank or `N/A`, or ValueError with a message for people."""
+        if cell.lower() in MISSING:
+            return None
+        text = cell.translate(_GROUPS).replace("\u2212", "-")
+        point, comma = bool(_POINT.fullmatch(text)), bool(_COMMA.fullmatch(text))
+        if point and comma and ("," in text or "." in text):  # 1,234 or 1.234
+            self.decimal = self.decimal or self._decimal_mark()
+            if self.decimal is None and "," in text:
+                raise ValueError(f"{cell!r} may hold a decimal comma or a thousands mark; `decimal` settles it")
+            point = self.decimal != ","
+        try:
+            value = float(text.replace(",", "") if point else text.replace(".", "").replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not (point or comma) or not math.isfinite(value):
+            raise ValueError(f"{cell!r} is not a number")
+        return value
+
+    def _decimal_mark(self) -> str | None:
+        """What the unambiguous numbers at the top of the file use."""
+        delimiter = self.header.delimiter
+        for line in self.source.head.data.decode(errors="replace").splitlines()[1:500]:
+            for cell in _split(line, delimiter) or ():
+                text = cell.translate(_GROUPS)
+                point, comma = bool(_POINT.fullmatch(text)), bool(_COMMA.fullmatch(text))
+                if point and not comma and "." in text:
+                    return "."
+                if comma and not point and "," in text and delimiter != ",":
+                    return ","
+        return {";": "," if re.search(rb"\d,\d{3}\b", self.source.head.data) else ".", ",": "."}.get(delimiter)
+
+
+def _split(text: str, delimiter: str) -> list[str] | None:
+    try:
+        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True, strict=text.count('"') % 2 == 1))
+    except csv.Error:
+        return None
+    return [cell.strip() for cell in cells]

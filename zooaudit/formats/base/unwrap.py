@@ -1,0 +1,131 @@
+"""Takes off what saving a file put around it: gzip, UTF-16, a BOM, a page's table gutter. Line numbers survive."""
+
+import codecs
+import gzip
+import io
+import re
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, cast
+
+from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats.base.input import BLOCK_BYTES, HEAD_BYTES, over_limit
+from zooaudit.records.base import Wrapper
+from zooaudit.records.limits import MIB, Limits
+
+GUTTER = re.compile(rb"\| ?(.*?) ?\| \|\s*")
+BOM = Wrapper("bom")
+
+
+@contextmanager
+def unwrapped(
+    raw: BinaryIO, size: int, limits: Limits, *, binary: bool
+) -> Iterator[tuple[BinaryIO, int, int, list[Wrapper]]]:
+    """A seekable stream with the start and end of the content in it, and what was taken off.
+
+    A file with no wrapper, or only a BOM, is its own stream; any other is written to a temporary file.
+    """
+    wrappers: list[Wrapper] = []
+    blocks = _layers(raw, size, limits, wrappers, binary=binary)
+    if wrappers in ([], [BOM]):
+        yield raw, len(codecs.BOM_UTF8) * len(wrappers), size, wrappers
+        return
+    with tempfile.SpooledTemporaryFile(16 * MIB) as copy:
+        for block in blocks:
+            copy.write(block)
+        yield cast(BinaryIO, copy), 0, copy.tell(), wrappers
+
+
+def unwrapped_head(raw: BinaryIO, size: int, limits: Limits, *, binary: bool) -> tuple[bytes, list[Wrapper]]:
+    wrappers: list[Wrapper] = []
+    return _peek(_layers(raw, size, limits, wrappers, binary=binary))[0], wrappers
+
+
+def _layers(raw: BinaryIO, size: int, limits: Limits, wrappers: list[Wrapper], *, binary: bool) -> Iterator[bytes]:
+    """Decides on every wrapper from the head alone, and returns the rest lazily."""
+    raw.seek(0)
+    head, blocks = _peek(iter(lambda: raw.read(HEAD_BYTES), b""))
+    if head.startswith(b"\x1f\x8b\x08"):
+        wrappers.append(Wrapper("gzip"))
+        head, blocks = _peek(_gunzip(raw, size, limits))
+    if binary:
+        return blocks
+    if encoding := _utf16(head):
+        wrappers.append(Wrapper("utf-16"))
+        head, blocks = _peek(text.encode() for text in codecs.iterdecode(blocks, encoding, errors="replace"))
+    if head.startswith(codecs.BOM_UTF8):
+        wrappers.append(BOM)
+        head, blocks = _peek(blocks, drop=len(codecs.BOM_UTF8))
+    if b"\r" in head and b"\n" not in head:
+        wrappers.append(Wrapper("cr-line-ends"))
+        head, blocks = _peek(block.replace(b"\r", b"\n") for block in blocks)
+    if b"| |" in head and (banner := _banner(head)) is not None:
+        if banner:
+            wrappers.append(Wrapper("page-banner", banner))
+        wrappers.append(Wrapper("table-gutter"))
+        blocks = _ungutter(blocks, limits)
+    return blocks
+
+
+def _peek(blocks: Iterable[bytes], drop: int = 0) -> tuple[bytes, Iterator[bytes]]:
+    rest, head = iter(blocks), b""
+    for block in rest:
+        head += block
+        if len(head) >= HEAD_BYTES:
+            break
+
+    def again() -> Iterator[bytes]:
+        yield head[drop:]
+        yield from rest
+
+    return head[drop:HEAD_BYTES], again()
+
+
+def _gunzip(raw: BinaryIO, size: int, limits: Limits) -> Iterator[bytes]:
+    raw.seek(0)
+    total = 0
+    try:
+        with gzip.GzipFile(fileobj=raw, mode="rb") as packed:
+            while block := packed.read(BLOCK_BYTES if total else HEAD_BYTES):
+                total += len(block)
+                if total > limits.unpacked_bytes:
+                    raise over_limit("the unpacked file", "unpacked_bytes", limits.unpacked_bytes)
+                if total > 64 * MIB and total > limits.unpacked_ratio * min(raw.tell(), size):
+                    message = f"it unpacks to over {limits.unpacked_ratio} times its size"
+                    raise Rejected("over_limit", f"{message}; `limits.unpacked_ratio` sets that")
+                yield block
+    except EOFError:
+        raise Rejected("cut_short", "the gzip data ends early: it was cut, or is still being written") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise Rejected("damaged_gzip", f"the gzip data is damaged: {error}") from None
+
+
+def _utf16(head: bytes) -> str | None:
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if re.match(rb"([\t-~]\0){8}", head):
+        return "utf-16-le"
+    return "utf-16-be" if re.match(rb"(\0[\t-~]){8}", head) else None
+
+
+def _banner(head: bytes) -> str | None:
+    """The lines above a gutter, or None when there is no gutter."""
+    lines = [line for line in head.split(b"\n", 40)[:-1] if line.strip()]
+    first = next((number for number, line in enumerate(lines) if line.startswith(b"|")), len(lines))
+    inner = [found[1] for line in lines[first : first + 20] if (found := GUTTER.fullmatch(line))]
+    if len(inner) < max(2, len(lines[first : first + 20]) - 3) or all(b"|" in line for line in inner):
+        return None
+    return b" / ".join(line.strip() for line in lines[:first]).decode(errors="replace")[:200]
+
+
+def _ungutter(blocks: Iterator[bytes], limits: Limits) -> Iterator[bytes]:
+    whole = io.BytesIO()
+    for block in blocks:
+        if whole.tell() + whole.write(block) > limits.document_bytes:
+            raise over_limit("the page", "document_bytes", limits.document_bytes)
+    whole.seek(0)
+    for line in whole:
+        found = GUTTER.fullmatch(line)
+        yield (found[1] if found else b"") + b"\n"

@@ -1,0 +1,82 @@
+"""Says from a file's first bytes which format it is, or what else it is."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any, BinaryIO, NamedTuple
+
+from zooaudit.formats import readers
+from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats.base.input import Head
+from zooaudit.formats.base.unwrap import unwrapped_head
+from zooaudit.records.base import Problem
+from zooaudit.records.limits import Limits
+
+TITLE_LINES = 12
+_LINE = re.compile(rb"[^\s][^\n]*")
+_JSON_START = re.compile(rb"\{|\[\s*(\d+\s*,|[\[{\"]|$)")
+_LFS = re.compile(rb"(<{7}[^\n]*\n)?version https://(git-lfs|hawser)\.github\.com/spec/")
+_HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body|error)\b", re.I | re.S)
+
+
+class Identity(NamedTuple):
+    """A format and where its content starts; or a `problem`, for a rejected file; or neither, for a skipped one."""
+
+    format: str | None = None
+    offset: int = 0
+    """Bytes of title and blank lines, after unwrapping."""
+    plain: bool = False
+    """The content can be read in place, so offsets into the file mean something."""
+    problem: Problem | None = None
+
+
+def identify(raw: BinaryIO, size: int, name: str, settings: Mapping[str, Any], limits: Limits) -> Identity:
+    try:
+        packed, _ = unwrapped_head(raw, size, limits, binary=True)
+        text, wrappers = unwrapped_head(raw, size, limits, binary=False)
+    except Rejected as rejection:
+        return Identity(problem=rejection.problem if not re.search(r"\.(tar\.gz|tgz)$", name) else None)
+    if _LFS.match(text):
+        return _rejected("lfs_pointer", "a Git LFS pointer, not the file itself: run `git lfs pull`")
+    plain = all(wrapper.name == "bom" for wrapper in wrappers)
+    is_page = bool(_HTML.match(text))
+    heads = [] if is_page else [(offset, Head(text[offset:], settings)) for offset in _starts(text)]
+    for loose in (False, True):
+        offered = [reader for reader in readers().values() if reader.loose == loose]
+        for reader in offered:
+            if reader.binary and reader.matches(Head(packed, settings)):
+                return Identity(reader.format, 0, plain)
+        for offset, head in heads[:1] if loose else heads:
+            for reader in offered:
+                if not reader.binary and reader.matches(head):
+                    return Identity(reader.format, offset, plain)
+    promise = next((title for pattern, title in _promises() if pattern.fullmatch(name.removesuffix(".gz"))), None)
+    if promise is None:
+        return Identity()
+    if is_page:
+        return _rejected("html_page", f"a saved web page, probably an error page, where the name promises {promise}")
+    if not text.strip():
+        return _rejected("empty_file", f"an empty file, where the name promises {promise}")
+    if not text.strip(b"\0"):
+        return _rejected("being_written", "it starts with zeros only: it is still being written, or a copy broke off")
+    return _rejected("unrecognised", f"the name promises {promise}, but the content is in no known format")
+
+
+def _starts(text: bytes) -> Iterator[int]:
+    """Where the content may start: at the first line, or below a title. A title holds no JSON and no code fence."""
+    for number, line in enumerate(_LINE.finditer(text)):
+        opens_json = bool(_JSON_START.match(line[0]))
+        if number <= TITLE_LINES or opens_json:
+            indented = text.rfind(b"\n", 0, line.start()) + 1
+            yield line.start() if b"\t" not in text[indented : line.start()] or opens_json else indented
+        if opens_json or line[0].startswith(b"```") or b"\0" in line[0] or number > 500:
+            return
+
+
+@cache
+def _promises() -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(each.promised_by, re.I), each.title) for each in readers().values() if each.promised_by]
+
+
+def _rejected(code: str, message: str) -> Identity:
+    return Identity(problem=Rejected(code, message).problem)

@@ -1,0 +1,80 @@
+"""Runs a reader over an identified file and sorts what it yields."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, BinaryIO, NamedTuple
+
+from zooaudit.formats.base.contract import Batch, Reader, Rejected
+from zooaudit.formats.base.input import HEAD_BYTES, Companion, Head, Input, decode, over_limit
+from zooaudit.formats.base.unwrap import unwrapped
+from zooaudit.records.base import Field, Problem, Wrapper
+from zooaudit.records.limits import Limits
+
+Opener = Callable[[], AbstractContextManager[BinaryIO]]
+KEPT_WHEN_REJECTED = (Problem, Field, Wrapper)
+BATCH_ROWS = 10_000
+
+
+class Span(NamedTuple):
+    """The whole lines between two offsets of a plain file."""
+
+    start: int
+    end: int
+    first_line: int
+
+
+@contextmanager
+def open_input(
+    opener: Opener, size: int, limits: Limits, *, binary: bool = False, offset: int = 0, span: Span | None = None
+) -> Iterator[Input]:
+    if size > limits.file_bytes:
+        raise over_limit("the file", "file_bytes", limits.file_bytes)
+    with opener() as raw, unwrapped(raw, size, limits, binary=binary) as (stream, top, end, wrappers):
+        stream.seek(top)
+        above = stream.read(offset)
+        if title := " / ".join(filter(None, map(str.strip, decode(above)[0].splitlines()))):
+            wrappers.append(Wrapper("title", title[:200]))
+        source = Input(stream, top + offset, end, Head(stream.read(HEAD_BYTES)), 1 + above.count(b"\n"))
+        source.wrappers, source.limits = wrappers, limits
+        if span:
+            source.end = span.end
+            if span.start > source.start:
+                source.start, source.first_line, source.resumed = span.start, span.first_line, True
+        yield source
+
+
+def companion(opener: Opener, size: int, sha256: str, limits: Limits) -> Companion:
+    return Companion(size, sha256, opener, lambda: open_input(opener, size, limits))
+
+
+def batches(
+    reader: Reader,
+    opened: AbstractContextManager[Input],
+    companions: Mapping[str, Companion],
+    settings: Mapping[str, Any],
+) -> Iterator[Batch]:
+    """The file's rows in batches. `Rejected` is raised after the rows that came before it."""
+    singles: dict[type, list[tuple[Any, ...]]] = {}
+    rejection = None
+    try:
+        with opened as source:
+            source.companions = companions
+            source.settings = source.head.settings = {key: settings[key] for key in reader.settings if key in settings}
+            singles[Wrapper] = source.wrappers  # type: ignore[assignment]  # the same list: reading may add to it
+            for row in reader.read(source):
+                if isinstance(row, Batch):
+                    yield row
+                    continue
+                rows = singles.setdefault(type(row), [])
+                rows.append(row)
+                if len(rows) >= BATCH_ROWS:
+                    yield Batch(type(row), singles.pop(type(row)))
+    except Rejected as error:
+        rejection = error
+    except RecursionError:
+        rejection = Rejected("over_limit", "it is nested more deeply than the limit of 200 levels")
+    except MemoryError:
+        rejection = Rejected("over_limit", "reading it needs more memory than there is")
+    yield from (Batch(row_type, rows) for row_type, rows in singles.items() if rows)
+    if rejection:
+        raise rejection

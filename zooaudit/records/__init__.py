@@ -1,0 +1,26 @@
+"""The types that the layers share. A row type's fields are the columns of its table in `sql/tables/`."""
+
+from zooaudit.records.base import Field, Problem, Wrapper
+from zooaudit.records.benchmarks import Measurement
+from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
+from zooaudit.records.graphs import Fault, Model, Op, Workload
+from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.records.tunings import Task, Tuning
+
+TABLES: dict[type, str] = {
+    Problem: "problem_rows",
+    Field: "field_rows",
+    Wrapper: "wrapper_rows",
+    Tuning: "tuning_rows",
+    Task: "task_rows",
+    Model: "model_rows",
+    Op: "op_rows",
+    Fault: "fault_rows",
+    Workload: "workload_rows",
+    Profile: "profile_rows",
+    ProfileOp: "profile_op_rows",
+    Measurement: "measurement_rows",
+    Catalog: "catalog_rows",
+    CatalogOp: "catalog_op_rows",
+    CatalogAttr: "catalog_attr_rows",
+}

@@ -1,0 +1,32 @@
+"""Rows of operator catalogs: those in a zoo, and the built-in tables of real runtimes."""
+
+from typing import NamedTuple
+
+from zooaudit.records.base import Json
+
+
+class Catalog(NamedTuple):
+    """A catalog as a whole; one per file."""
+
+    framework: str | None
+
+
+class CatalogOp(NamedTuple):
+    """An operator that a catalog lists."""
+
+    op_type: str
+    category: str | None = None
+    type_index: int | None = None
+    weights: list[str] | None = None  # in the order in which they are stored
+    extra: Json | None = None
+
+
+class CatalogAttr(NamedTuple):
+    """An attribute of such an operator."""
+
+    op_type: str
+    name: str
+    key: str  # what a graph writes: the id in ncnn, else the name
+    type: str | None = None
+    default_value: str | None = None
+    extra: Json | None = None

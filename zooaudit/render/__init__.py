@@ -1,0 +1,1 @@
+"""Turns rows into mail, the report and terminal text."""

@@ -1,0 +1,1 @@
+"""The stages of an audit, as plain functions that need no Prefect."""

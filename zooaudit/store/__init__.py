@@ -1,0 +1,1 @@
+"""The warehouse: its definition, its one writer and its published copies."""
