@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 DELIMITERS = ",;\t|"
@@ -17,6 +18,7 @@ class Header(NamedTuple):
         return next((name for name in names if name in self.columns), None)
 
 
+@lru_cache(maxsize=4096)
 def column_name(written: str) -> str:
     """`Task Duration (µs)` and `task_duration(us)` are both the latter."""
     name = written.strip().strip("\ufeff").lower().replace("µ", "u").replace("μ", "u")

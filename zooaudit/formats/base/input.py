@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, BinaryIO
 
@@ -62,6 +62,18 @@ class Input:
     companions: Mapping[str, Companion] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
+
+    def __post_init__(self) -> None:
+        self._extent = self.start, self.end, self.first_line  # before a span narrows it
+
+    def whole(self) -> Input:
+        """All the content, of which this may be a span. Reading one does not disturb the other."""
+        start, end, first_line = self._extent
+        return replace(self, start=start, end=end, first_line=first_line, resumed=False)
+
+    @property
+    def is_whole(self) -> bool:
+        return (self.start, self.end) == self._extent[:2]
 
     def blocks(self) -> Iterator[tuple[int, list[bytes]]]:
         """Runs of lines, each with the number of its first. Lines keep a CR and lose their LF."""

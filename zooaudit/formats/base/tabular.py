@@ -44,19 +44,30 @@ class Table:
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]] | Problem]:
         columns = self.header.columns
-        width = max((place for place, name in enumerate(columns, 1) if name), default=0)
+        for found in self.cells():
+            if isinstance(found, Problem):
+                yield found
+            else:
+                row = dict(zip(columns, found[2], strict=False))
+                row.pop("", None)
+                yield found[0], row
+
+    def cells(self) -> Iterator[tuple[int, str, list[str]] | Problem]:
+        """The same rows as `(line, text, cells)`, with at least as many cells as reach the last named column."""
+        columns = self.header.columns
+        named = [place for place, name in enumerate(columns) if name] or [0]
+        first, width = named[0], named[-1] + 1
+        blank = "|-: " + self.header.delimiter
         for number, text, cells in self._records():
             if cells is None:
                 yield bad_line(number, "a quote in this row is never closed, or closed out of place", text)
-            elif not any(cells) or set(text) <= set("|-: "):
+            elif not any(cells) or not text.strip(blank):
                 continue
             elif len(cells) < width or any(cells[len(columns) :]):
                 if not text.startswith("#"):
                     yield bad_line(number, f"the row has {len(cells)} cells and the header {width}", text)
-            elif len(cells[0]) != len(columns[0]) or tuple(map(column_name, cells)) != columns:
-                row = dict(zip(columns, cells, strict=False))
-                row.pop("", None)
-                yield number, row
+            elif column_name(cells[first]) != columns[first] or tuple(map(column_name, cells)) != columns:
+                yield number, text, cells
 
     def _records(self) -> Iterator[tuple[int, str, list[str] | None]]:
         """A quoted cell may span a few lines; a stray quote costs its own line and no other."""
@@ -81,35 +92,49 @@ class Table:
 
     def number(self, cell: str) -> float | None:
         """The number in a cell, None for a blank or `N/A`, or ValueError with a message for people."""
-        if cell.lower() in MISSING:
-            return None
-        text = cell.translate(_GROUPS).replace("\u2212", "-")
-        point, comma = bool(_POINT.fullmatch(text)), bool(_COMMA.fullmatch(text))
-        if point and comma and ("," in text or "." in text):  # 1,234 or 1.234
-            self.decimal = self.decimal or self._decimal_mark()
-            if self.decimal is None and "," in text:
-                raise ValueError(f"{cell!r} may hold a decimal comma or a thousands mark; `decimal` settles it")
-            point = self.decimal != ","
-        try:
-            value = float(text.replace(",", "") if point else text.replace(".", "").replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not (point or comma) or not math.isfinite(value):
-            raise ValueError(f"{cell!r} is not a number")
-        return value
+        return parse_number(cell, self._settled_mark)
+
+    def _settled_mark(self) -> str | None:
+        self.decimal = self.decimal or self._decimal_mark()
+        return self.decimal
 
     def _decimal_mark(self) -> str | None:
         """What the unambiguous numbers at the top of the file use."""
         delimiter = self.header.delimiter
         for line in self.source.head.data.decode(errors="replace").splitlines()[1:500]:
             for cell in _split(line, delimiter) or ():
-                text = cell.translate(_GROUPS)
-                point, comma = bool(_POINT.fullmatch(text)), bool(_COMMA.fullmatch(text))
-                if point and not comma and "." in text:
-                    return "."
-                if comma and not point and "," in text and delimiter != ",":
-                    return ","
+                if (mark := proven_mark(cell)) and mark != delimiter:  # a quoted "1,3" may be a list
+                    return mark
         return {";": "," if re.search(rb"\d,\d{3}\b", self.source.head.data) else ".", ",": "."}.get(delimiter)
+
+
+def parse_number(cell: str, decimal_mark: Callable[[], str | None]) -> float | None:
+    """Like `Table.number`. `decimal_mark` is asked only about numbers like 1,234 and 1.234."""
+    if cell.lower() in MISSING:
+        return None
+    text = cell.translate(_GROUPS).replace("\u2212", "-")
+    point, comma = bool(_POINT.fullmatch(text)), bool(_COMMA.fullmatch(text))
+    if point and comma and ("," in text or "." in text):
+        mark = decimal_mark()
+        if mark is None and "," in text:
+            raise ValueError(f"{cell!r} may hold a decimal comma or a thousands mark; `decimal` settles it")
+        point = mark != ","
+    try:
+        value = float(text.replace(",", "") if point else text.replace(".", "").replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not (point or comma) or not math.isfinite(value):
+        raise ValueError(f"{cell[:80]!r} is not a number")
+    return value
+
+
+def proven_mark(cell: str) -> str | None:
+    """The decimal mark, if the cell is a number that can be read in one way only."""
+    text = cell.translate(_GROUPS)
+    point, comma = bool(_POINT.fullmatch(text)), bool(_COMMA.fullmatch(text))
+    if point == comma or not any(map(str.isdigit, text)):
+        return None
+    return "." if point else ","
 
 
 def _split(text: str, delimiter: str) -> list[str] | None:
