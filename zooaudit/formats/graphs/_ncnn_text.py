@@ -1,0 +1,78 @@
+"""Takes the text of an ncnn graph; gives its rows."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from zooaudit.formats.base.contract import Rows
+from zooaudit.formats.base.input import Input
+from zooaudit.formats.base.shape import Shape
+from zooaudit.formats.base.validation import schema
+from zooaudit.formats.graphs import _ncnn_graph as graph
+from zooaudit.formats.graphs import _ncnn_lines as lines
+from zooaudit.formats.graphs._ncnn_layer import Layer, build
+from zooaudit.formats.graphs._ncnn_values import Flaw, Written, parse
+from zooaudit.formats.graphs._ncnn_wiring import Node, located
+from zooaudit.records.base import Problem, layout
+from zooaudit.records.graphs import Fault
+
+REMEMBERED_CHARS = 1000
+
+
+def read(source: Input) -> Rows:
+    header, body = lines.split_header(source)
+    yield layout(str(header.magic or "no magic number"))
+    nodes: list[Node] = []
+    flaws: list[tuple[int, Flaw]] = []
+    lost = 0
+    for item in lines.layers(body):
+        if isinstance(item, Problem):
+            lost += 1
+            yield item
+            if len(nodes) < header.layers:
+                message = f"line {item.line} is not a layer, and ncnn cannot read past it"
+                yield Fault("malformed_layer", "line", message, True, line=item.line)
+            continue
+        line, (op_type, name, inputs, outputs, text) = item
+        # Without the magic number, values are listed without ids, in an order that no table records.
+        layer = _layer(op_type, text) if header.magic else build(op_type, Written({}, [], sound=False))
+        nodes.append(Node(line, name, inputs, outputs, layer))
+        if layer.rest and (stray := _rest_of_line(line, layer.rest, nodes)):
+            message = f"is followed by `{stray[:60]}`, which is neither an id=value pair nor a layer"
+            flaws.append((len(nodes) - 1, Flaw("stray_text", op_type, message, True, unless_last=True)))
+    for position, flaw in flaws:
+        yield from located(flaw, position, nodes[position], min(header.layers, len(nodes)))
+    yield from _validated(nodes, header.layers)
+    yield from graph.rows(source, header, nodes, lost)
+
+
+def _rest_of_line(line: int, text: str, nodes: list[Node]) -> str:
+    """Adds the further layers that stand on a line, and returns the text that is none."""
+    while lines.starts_layer(text) and (found := lines.columns(text)):
+        op_type, name, inputs, outputs, text = found
+        written = parse(op_type, text)
+        nodes.append(Node(line, name, inputs, outputs, build(op_type, written._replace(rest=""))))
+        text = written.rest
+    return text
+
+
+def _layer(op_type: str, text: str) -> Layer:
+    return _remembered(op_type, text) if len(text) < REMEMBERED_CHARS else build(op_type, parse(op_type, text))
+
+
+@lru_cache(maxsize=2**14)
+def _remembered(op_type: str, text: str) -> Layer:
+    return build(op_type, parse(op_type, text))
+
+
+def _validated(nodes: list[Node], loaded: int) -> Iterator[tuple[object, ...]]:
+    rules = schema("ncnn-param")
+    shape = Shape(rules)
+    for position, node in enumerate(nodes):
+        line, name, inputs, outputs, layer = node
+        record = {"type": layer.op_type, "name": name, "inputs": inputs, "outputs": outputs, "params": layer.written}
+        if not position:
+            shape.observe(record)
+        if not rules.is_valid(record) and (problem := rules.violation(record, line)):
+            flaw = Flaw("malformed_layer", layer.op_type, f"is not a layer that ncnn reads: {problem.message}", True)
+            yield from located(flaw, position, node, loaded)
+    yield from shape.fields()
