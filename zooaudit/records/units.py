@@ -26,6 +26,7 @@ class Unit(NamedTuple):
 SECONDS = Unit("s", "latency")
 SCORE = Unit("score", "score")
 _BYTES = Unit("bytes", "memory")
+_SI = ("kilo", "mega", "giga", "tera")
 
 _SPELLINGS = {
     SECONDS._replace(over=1e9): "ns nsec nanos nanosec nanosecond",
@@ -39,8 +40,8 @@ _SPELLINGS = {
     Unit("samples/s", "throughput"): "ips sps",
     Unit("ops/s", "throughput"): "hz",
     _BYTES: "b byte",
-    **{_BYTES._replace(times=1000**power): f"{p}b {p}byte" for power, p in enumerate("kmgt", 1)},
-    **{_BYTES._replace(times=1024**power): f"{p}ib" for power, p in enumerate("kmgt", 1)},
+    **{_BYTES._replace(times=1000**power): f"{p[0]}b {p[0]}byte {p}byte" for power, p in enumerate(_SI, 1)},
+    **{_BYTES._replace(times=1024**power): f"{p[0]}ib {p[:2]}bibyte" for power, p in enumerate(_SI, 1)},
     **{Unit("bytes/s", "bandwidth", 1000**power, 8): f"{p}bps {p}bit/s" for power, p in enumerate("kmg", 1)},
     **{Unit("flop/s", "compute", 1000**power): f"{p}flops {p}flop/s" for power, p in enumerate(["", *"kmgt"])},
     Unit("J", "energy"): "j joule",

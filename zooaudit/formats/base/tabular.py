@@ -14,6 +14,7 @@ from zooaudit.records.base import Problem
 TITLE_LINES = 12
 TEXT_KEPT = 4096
 MISSING = frozenset({"", "n/a", "na", "#n/a", "-", "--", "none", "null", "nan"})
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 _GROUPS = str.maketrans("", "", " \u00a0\u202f\u2009'’")
 _POINT = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][-+]?\d+)?", re.ASCII)
@@ -66,7 +67,7 @@ class Table:
             elif len(cells) < width or any(cells[len(columns) :]):
                 if not text.startswith("#"):
                     yield bad_line(number, f"the row has {len(cells)} cells and the header {width}", text)
-            elif column_name(cells[first]) != columns[first] or tuple(map(column_name, cells)) != columns:
+            elif column_name(cells[first][:200]) != columns[first] or tuple(map(column_name, cells)) != columns:
                 yield number, text, cells
 
     def _records(self) -> Iterator[tuple[int, str, list[str] | None]]:
@@ -76,6 +77,8 @@ class Table:
         ahead: list[tuple[int, str]] = []
         while numbered := (ahead.pop(0) if ahead else next(self._lines, None)):
             number, text = numbered
+            if "\x1b" in text:
+                text = COLOUR.sub("", text)
             if '"' not in text:
                 yield number, text, [cell.strip() for cell in text.split(delimiter)]
                 continue

@@ -1,4 +1,7 @@
-"""Takes off what saving a file put around it: gzip, UTF-16, a BOM, a page's table gutter. Line numbers survive."""
+"""Takes off what saving a file put around it: gzip, UTF-16, a BOM, a code fence, a page's table gutter.
+
+Line numbers survive.
+"""
 
 import codecs
 import gzip
@@ -61,6 +64,9 @@ def _layers(raw: BinaryIO, size: int, limits: Limits, wrappers: list[Wrapper], *
     if b"\r" in head and b"\n" not in head:
         wrappers.append(Wrapper("cr-line-ends"))
         head, blocks = _peek(block.replace(b"\r", b"\n") for block in blocks)
+    if head.startswith(b"```") and len(head) < HEAD_BYTES - len(codecs.BOM_UTF8) and (inner := _unfenced(head)):
+        wrappers.append(Wrapper("code-fence"))
+        head, blocks = _peek([inner])
     if b"| |" in head and (banner := _banner(head)) is not None:
         if banner:
             wrappers.append(Wrapper("page-banner", banner))
@@ -108,6 +114,13 @@ def _utf16(head: bytes) -> str | None:
     if re.match(rb"([\t-~]\0){8}", head):
         return "utf-16-le"
     return "utf-16-be" if re.match(rb"(\0[\t-~]){8}", head) else None
+
+
+def _unfenced(whole: bytes) -> bytes | None:
+    """What stands in a code fence, if that is all there is. The fence's first line stays as a blank one."""
+    _, line_end, rest = whole.partition(b"\n")
+    inner, fence, after = rest.partition(b"\n```")
+    return line_end + inner + b"\n" if fence and not after.strip() else None
 
 
 def _banner(head: bytes) -> str | None:

@@ -19,6 +19,7 @@ Record = tuple[int, str, Columns, dict[str, Any]]
 
 _JSON = re.compile(rb"\s*(\{|\[\s*\{)")
 _BETWEEN = re.compile(r"[\s,\[\]]*")
+_TOTALS = frozenset({"Total", "TOTAL", "Totals", "Grand Total", "Sum"})
 _DECODER = json.JSONDecoder()
 
 
@@ -60,6 +61,8 @@ def _from_table(source: Input) -> Iterator[Record | Problem]:
     for row in table.cells():
         if isinstance(row, Problem):
             yield row
+        elif row[2][0] in _TOTALS and not all(row[2]):
+            yield Problem("totals_row", "a row of totals is no result", row[0], None, row[1][:200], False, "note")
         elif not row[1].startswith("#"):
             yield row[0], row[1], columns, dict(zip(columns.names, row[2], strict=False))
 
@@ -90,7 +93,11 @@ def _lines(source: Input) -> Iterator[tuple[int, str, Any] | Problem]:
 
 def _slowly(line: int, text: str) -> tuple[int, str, Any] | Problem:
     try:
-        return line, text, parse_json(text)
+        value = parse_json(text)
+        json.dumps(value, ensure_ascii=False).encode()
+        return line, text, value
+    except UnicodeEncodeError:
+        return bad_line(line, "the row holds half of a surrogate pair, which is no character", text)
     except Rejected as rejection:
         return bad_line(line, rejection.problem.message, text)
     except RecursionError:

@@ -22,9 +22,7 @@ _PASS_WORDS = "ok okay pass passed success successful succeeded done complete co
 _PASSED = MISSING | {*_PASS_WORDS.split(), "0", "200", "✓", "✔", "✅"}
 _NO_ERROR = MISSING | {"0", "false", "no", "ok", "no error", "success"}
 _MARGIN = re.compile(r"(±|\+/?-) ?\d.*|\d*[.,]\d+(e-?\d+)? ?\S{,3}")
-_FAILED = re.compile(
-    r"fail|err|oom|out of memory|time[d ]*out|crash|skip|abort|kill|unsupported|dnf|[-+]?inf|#\w", re.I
-)
+FAILED = re.compile(r"fail|err|oom|out of memory|time[d ]*out|crash|skip|abort|kill|unsupported|dnf|[-+]?inf|#\w", re.I)
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,][\d.,'’ ]*(?:[eE][-+]?\d+)?)(?:(?:±|\+/-) ?[\d.,]+)? ?(\D*)")
 _POSITIVE = frozenset({"latency", "throughput", "bandwidth", "compute"})
 
@@ -90,7 +88,7 @@ class Results:
         if cell.isascii() and cell.replace(".", "", 1).isdigit() and self._decimal_mark() != ",":
             return float(cell), None, None
         text = unicodedata.normalize("NFKC", cell).strip()
-        if text.lower() in MISSING or _FAILED.match(text):
+        if text.lower() in MISSING or FAILED.match(text):
             return None, None, text or "no value"
         number, unit = _apart(text)
         try:
@@ -106,7 +104,10 @@ class Results:
         in_column = None if (in_column or "").strip().lower() in MISSING else in_column
         in_metric = units.split_unit(metric or "")[1]
         in_metric = in_metric if in_metric and units.find_unit(in_metric) else None
-        written = in_cell or in_column or in_header or in_metric or self._settings.get("unit")
+        stated = self._settings.get("unit")
+        if stated and in_header and not units.find_unit(in_header):  # as in `value (median)`
+            in_header = None
+        written = in_cell or in_column or in_header or in_metric or stated
         unit, fault = None, None
         if written:
             try:

@@ -14,6 +14,7 @@ _MICROSECOND = timedelta(microseconds=1)
 _NUMBER = re.compile(r"\d+([.,]\d+)?([eE]\+?\d+)?", re.ASCII)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)日?[-_T,. ]*(.*)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|(?<!-)\d\d)(?![\d:])[-_T, ]*(.*)")
+_CUT = re.compile(r"\d{4}-(0\d-\d|\d\d-\d\d(T|[T ]\d\d?(:\d?)?))")
 _MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.I)
 # Abbreviations with several meanings, such as CST, IST and BST, are left to the `timezone` setting.
 _ZONE_HOURS = {"CET": 1, "CEST": 2, "JST": 9, "KST": 9, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
@@ -58,6 +59,8 @@ class Clock:
         if _NUMBER.fullmatch(text):
             return _from_number(text.replace(",", "."))
         if found := _YEAR_FIRST.fullmatch(text):
+            if _CUT.fullmatch(text):
+                return None
             day, rest = date(int(found[1]), int(found[2]), int(found[3])), found[4]
         elif found := _YEAR_LAST.fullmatch(text):
             day, rest = self._day(int(found[1]), int(found[3]), int(found[4]), found[2]), found[5]

@@ -12,7 +12,7 @@ from zooaudit.formats.base.tabular import bad_line
 from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._columns import CORE, Columns, assign
 from zooaudit.formats.benchmarks._records import container, json_objects, records
-from zooaudit.formats.benchmarks._results import BadCell, Results, failure_of
+from zooaudit.formats.benchmarks._results import FAILED, BadCell, Results, failure_of
 from zooaudit.records.base import Problem, layout
 from zooaudit.records.benchmarks import Measurement
 from zooaudit.records.units import find_unit
@@ -38,8 +38,12 @@ def matches(head: Head) -> bool:
     # A short header could as well be a line of code or a table in a README, so the rows have to bear it out.
     lines = [line for line in decode(head.data[:8192])[0].splitlines()[1:] if line.strip()][:ROWS_TO_RECOGNISE]
     rows = [_cells(columns, [cell.strip('" ') for cell in line.split(delimiter)]) for line in lines]
-    numeric = [row for row in rows if row.get("value", "").lstrip("+-.")[:1].isdigit()]
-    return not head.data.startswith(b"|") and any(_is_result(columns, head.settings, row) for row in numeric)
+    likely = [row for row in rows if _like_a_result(row.get("value", ""), row.get("unit", ""))]
+    return not head.data.startswith(b"|") and any(_is_result(columns, head.settings, row) for row in likely)
+
+
+def _like_a_result(value: str, unit: str) -> bool:
+    return value.lstrip("+-.")[:1].isdigit() or bool(FAILED.match(value) or find_unit(unit))
 
 
 def _cells(columns: Columns, cells: Iterable[Any]) -> dict[str, Any]:

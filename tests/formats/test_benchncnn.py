@@ -1,0 +1,53 @@
+import pytest
+from samples.benchmarks import BENCHNCNN
+from support.reading import read
+
+from zooaudit.records.benchmarks import Measurement
+
+FENCED = f"```\n# ./benchncnn 8 4 2\n[0 Some GPU]  queueC=0[1]\n{BENCHNCNN}```\n"
+
+
+def test_a_raw_run():
+    variant = "gpu=-1,powersave=2,threads=4"
+    assert [row[:10] for row in read(BENCHNCNN)[Measurement]] == [
+        (6, "tinynet", None, "ncnn", variant, "latency", 0.005, "s", False, None),
+        (7, "widenet_int8", None, "ncnn", variant, "latency", 0.1255, "s", False, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"# Our boards\n### Board A\nTested on Debian\n{FENCED}### Board B\n#### GPU\n{FENCED}",
+        f"# Our boards\n## Results\nBoard A\n{FENCED}\n**Board B:**\n{FENCED}",
+        f"## Board A\n{BENCHNCNN}## Board B\n{BENCHNCNN}",
+    ],
+)
+def test_the_page_names_the_device(page):
+    assert [row.device for row in read(page)[Measurement]] == ["Board A", "Board A", "Board B", "Board B"]
+
+
+def test_settings_last_for_one_run():
+    older = "loop_count = 4\nnum_threads = 1\npowersave = 0\nnet min = 1.00 max = 1.00 avg = 1.00\n"
+    found = read(BENCHNCNN.replace("gpu_device = -1", "gpu_device = 0") + older)[Measurement]
+    assert [row.variant for row in found[1:]] == ["gpu=0,powersave=2,threads=4", "gpu=-1,powersave=0,threads=1"]
+
+
+@pytest.mark.parametrize(("remark", "failure"), [(" (FAIL no memory)", "FAIL no memory"), ("", "the time is 0.0")])
+def test_a_row_of_zeros_is_a_failure(remark, failure):
+    result = read(f"{BENCHNCNN}big min = 0.00 max = 0.00 avg = 0.00{remark}\n")
+    assert (result.status, result[Measurement][-1].value, result[Measurement][-1].failure) == ("ok", None, failure)
+
+
+@pytest.mark.parametrize("lost", [2, 5, 20])
+def test_a_cut_row_is_no_speed_up(lost):
+    result = read(BENCHNCNN[:-lost])
+    assert (len(result[Measurement]), [(p.code, p.line) for p in result.problems]) == (1, [("bad_line", 7)])
+
+
+def test_a_run_without_results_is_rejected():
+    assert read(BENCHNCNN.partition("   ")[0]).problems[-1].code == "cut_short"
+
+
+def test_source_code_that_quotes_a_run_is_left_alone():
+    assert read(f'EXAMPLE = """\n{BENCHNCNN}"""\n').status == "skipped"

@@ -1,0 +1,94 @@
+"""What the readers of benchmark harnesses share: knowing their JSON by its keys, and making a row of a time."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from zooaudit.formats.base.contract import Rejected, Rows
+from zooaudit.formats.base.input import Head, Input, to_json
+from zooaudit.formats.base.shape import Shape
+from zooaudit.formats.base.tabular import bad_line
+from zooaudit.formats.base.validation import schema
+from zooaudit.formats.benchmarks._times import Clock
+from zooaudit.records.base import Problem
+from zooaudit.records.benchmarks import Measurement
+from zooaudit.records.units import SECONDS, Unit
+
+EVENTS = 5000
+
+
+def key_paths(head: Head) -> set[str]:
+    """Like `benchmarks.item.name`, as far as the head of a JSON object goes."""
+    import ijson
+
+    paths: set[str] = set()
+    if head.data.startswith(b"{"):
+        with contextlib.suppress(ijson.JSONError, ValueError, ArithmeticError):
+            text = head.data.decode(errors="replace").encode()
+            paths.update(path for path, _, _ in islice(ijson.parse(text, buf_size=256), EVENTS))
+    return paths
+
+
+class Report:
+    """A JSON document with a list of `benchmarks`, where a bad entry costs that entry alone."""
+
+    def __init__(self, source: Input, name: str) -> None:
+        self.document = source.document()
+        self.entries: list[dict[str, Any]] = []
+        self._rules, self._entry_rules = schema(name), schema(f"{name}-entry")
+        self.shape, self.entry_shape = Shape(self._rules), Shape(self._entry_rules, "benchmarks[]")
+
+    def validate(self) -> Rows:
+        """Yields fields and problems, and fills `entries`."""
+        self.shape.observe(self.document)
+        yield from self.shape.fields()
+        if violation := self._rules.violation(self.document):
+            raise Rejected.because(violation)
+        problems = []
+        for place, entry in enumerate(self.document["benchmarks"]):
+            self.entry_shape.observe(entry)
+            if violation := self._entry_rules.violation(_without_nan(entry), under=f"/benchmarks/{place}"):
+                text = to_json(entry).decode()
+                problems.append(bad_line(0, violation.message, text, violation.pointer)._replace(line=None))
+            else:
+                self.entries.append(entry)
+        yield from self.entry_shape.fields()
+        yield from problems
+        if problems and not self.entries:
+            raise Rejected("no_usable_rows", f"no benchmark can be used: {problems[0].message}")
+        if not self.entries:
+            yield no_results("it lists no benchmarks")
+
+
+def _without_nan(value: Any) -> Any:
+    """A NaN is a failed measurement, not a malformed one, but JSON Schema has no word for it."""
+    if isinstance(value, dict):
+        return {key: _without_nan(member) for key, member in value.items()}
+    return 0 if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def no_results(why: str) -> Problem:
+    return Problem("no_results", why, partial=False, severity="note")
+
+
+def read_time(clock: Clock, text: str | None, pointer: str) -> tuple[int | None, Iterator[Problem]]:
+    """The time of a whole report. Its results land even where that cannot be read."""
+    try:
+        return clock.micros(text) if text else None, iter(())
+    except ValueError as error:
+        return None, iter([Problem("bad_time", f"at {pointer}: {error}", pointer=pointer, text=text)])
+
+
+def latency(
+    line: int | None, model: str, time: float | None, unit: Unit = SECONDS, failure: str | None = None
+) -> Measurement:
+    """A row for a time, which is a failure unless it is positive and finite."""
+    value = None
+    if failure is None:
+        if time is not None and 0 < time < 1e300:
+            value = unit.convert(time)
+        else:
+            failure = f"the time is {time}"[:80]
+    return Measurement(line, model, None, None, None, "latency", value, "s", False, failure=failure)

@@ -1,0 +1,136 @@
+"""The output of ncnn's benchncnn, raw or pasted under device headings. Gives a `Measurement` for each model's mean."""
+
+import re
+
+from zooaudit.formats.base.contract import Reader, Rejected, Rows
+from zooaudit.formats.base.input import Head, Input, decode, to_json
+from zooaudit.formats.base.shape import Shape
+from zooaudit.formats.base.tabular import COLOUR, bad_line
+from zooaudit.formats.base.validation import schema
+from zooaudit.formats.benchmarks._harness import latency
+from zooaudit.records.benchmarks import Measurement
+from zooaudit.records.units import parse_unit
+
+LONGEST_LINE = 1000
+_ROW = re.compile(r"(?P<model>\S+) min = ?(?P<min>\S+) max = ?(?P<max>\S+) avg = ?(?P<avg>\S+) ?(?P<remark>.*)")
+_LIKE_A_ROW = re.compile(r"(\S+ )?min =")
+_SETTING = re.compile(r"(loop_count|num_threads|powersave|gpu_device|cooling_down) = (-?\d{1,9})", re.ASCII)
+_FAILED = re.compile(r"fail|error|out of memory|oom\b", re.I)
+_HEADING = re.compile(r"(#{1,6}) (.+)")
+_NO_DEVICE = re.compile(
+    r"\b(results?|bench(marks?|ncnn)|usage|output|performance)\b|\./|^(cpu|gpu|vulkan|\d+ threads?|\W*)$", re.I
+)
+
+
+def matches(head: Head) -> bool:
+    if b"avg =" not in head.data and b"loop_count =" not in head.data:
+        return False
+    lines = [line for text in decode(head.data)[0].splitlines() if (line := _tidy(text))]
+    first = next((place for place, line in enumerate(lines) if _is_row(line)), None)
+    if first is None:  # a run that died before its first result
+        return len(lines) >= 3 and lines[0].startswith("loop_count") and all(map(_SETTING.fullmatch, lines[:3]))
+    if any('"""' in line or 'R"(' in line for line in lines[:first]):  # quoted in source code
+        return False
+    return first <= 2 or any(map(_SETTING.fullmatch, lines[:first])) or any("ncnn" in line for line in lines[:first])
+
+
+def _is_row(line: str) -> bool:
+    found = _ROW.fullmatch(line)
+    return bool(found and re.fullmatch(r"\d+[.,]\d\d", found["min"]))
+
+
+def _tidy(text: str) -> str:
+    return " ".join(COLOUR.sub("", text[:LONGEST_LINE]).split())
+
+
+class Page:
+    """Follows the Markdown around the runs to know whose they are."""
+
+    def __init__(self) -> None:
+        self._fenced = False
+        self._title: str | None = None
+        self._heading: str | None = None
+        self._above: str | None = None
+
+    @property
+    def device(self) -> str | None:
+        """Under a heading, the line above a fence is a remark. Outside a fence, a plain line may be any output."""
+        return self._heading or ((self._above or self._title) if self._fenced else None)
+
+    def see(self, line: str) -> None:
+        if line.startswith(("```", "~~~")):
+            self._fenced = not self._fenced
+        elif not self._fenced:
+            heading = _HEADING.fullmatch(line)
+            name = (heading[2] if heading else line).strip("#*: ")
+            if _NO_DEVICE.search(name):
+                return
+            if heading is None:
+                self._above = None if name.endswith(".") else name
+            elif heading[1] == "#":
+                self._title, self._above = name, None
+            else:
+                self._heading = name
+
+
+def read(source: Input) -> Rows:
+    rules = schema("benchncnn")
+    shape, page = Shape(rules), Page()
+    run: dict[str, int] = {}
+    landed, first_problem = False, None
+    for number, text in source.lines():
+        line = _tidy(text)
+        if setting := _SETTING.fullmatch(line):
+            run = {**({} if setting[1] == "loop_count" else run), setting[1]: int(setting[2])}
+        elif _LIKE_A_ROW.match(line):
+            found = _ROW.fullmatch(line)
+            record = {**run, **found.groupdict()} if found else {}
+            violation = rules.violation(record) if found else None
+            if found and not violation:
+                shape.observe(record)
+                landed = True
+                yield _measurement(number, found, run)._replace(device=page.device)
+            else:
+                cause = "a time is not a number with two decimals" if found else "the row lacks a name, max or avg"
+                problem = bad_line(number, cause, text, violation.pointer if violation else None)
+                first_problem = first_problem or problem
+                yield problem
+        elif line:
+            before = page.device
+            page.see(line)
+            if page.device != before:
+                run = {}
+    yield from shape.fields()
+    if not landed and first_problem:
+        raise Rejected("no_usable_rows", f"no row can be used: {first_problem.message}", first_problem.line)
+    if not landed:
+        raise Rejected("cut_short", "the run ends before its first result: it died, or is still going")
+
+
+def _measurement(line: int, row: re.Match[str], run: dict[str, int]) -> Measurement:
+    low, high, mean = (float(row[key].replace(",", ".")) for key in ("min", "max", "avg"))
+    failure = row["remark"].strip("()") if _FAILED.search(row["remark"]) else None
+    # Releases that do not print gpu_device ran on the CPU only.
+    identity = {"gpu": run.get("gpu_device", -1), "powersave": run.get("powersave"), "threads": run.get("num_threads")}
+    extra = {key: run.get(key) for key in ("loop_count", "cooling_down")}
+    kept = {**extra, "min_ms": low, "max_ms": high, "remark": row["remark"] or None}
+    return latency(line, row["model"].removesuffix(".param"), mean, parse_unit("ms"), failure)._replace(
+        runtime="ncnn",
+        variant=",".join(f"{key}={value}" for key, value in identity.items() if value is not None) if run else None,
+        extra=to_json({key: value for key, value in kept.items() if value is not None}),
+    )
+
+
+READER = Reader(
+    format="benchncnn",
+    kind="benchmark",
+    title="benchncnn output",
+    notes=(
+        "Raw, or pasted into Markdown, where the heading or else the line above the code fence names the device. "
+        "`avg` is the latency; threads, powersave and GPU tell series apart. A row of zeros is a failure."
+    ),
+    schemas=("benchncnn",),
+    matches=matches,
+    read=read,
+    loose=True,
+)
