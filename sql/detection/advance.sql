@@ -3,8 +3,8 @@
 
 CREATE OR REPLACE TEMP TABLE scan_shifts AS
 WITH earliest AS (
-    SELECT * FROM (FROM scan_steps UNION ALL BY NAME FROM scan_drifts)
-    QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY night, pattern = 'creep') = 1
+    SELECT * FROM (SELECT *, 1 AS preference FROM scan_steps UNION ALL BY NAME SELECT *, 2 AS preference FROM scan_drifts)
+    QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY night, preference) = 1
 ), judged AS (
     SELECT earliest.*, state.sign, state.event, state.accepted_night, state.slow_level IS NOT NULL AS was_slow, noise,
            state.first_bad_at AS slow_first_bad_at, state.last_good_at AS slow_last_good_at,
@@ -20,6 +20,7 @@ WITH earliest AS (
            scaled(after, size, state.sign) - scaled(held_to, size, state.sign) AS excess,
            NOT accepted AND if(worse, excess > 0, was_slow AND excess > tolerance) AS is_slow
     FROM earliest JOIN scan_windows USING (series_id, night) JOIN scan_round AS state USING (series_id)
+    WHERE night <= until
 )
 SELECT judged.*, good.last_at AS last_good_at, bad.first_at AS first_bad_at, newest.last_at AS detected_at
 FROM judged
@@ -37,7 +38,7 @@ SELECT series_id, night, event + 1 AS event, detected_at AS event_at,
        night - new_nights + 1 AS level_from,
        if(pattern = 'creep', night, night - new_nights + level_nights()) AS anchor_to,
        accepted_night,
-       pattern = 'creep' AS creeping,
+       if(pattern = 'creep', if(worse, 1, -1), 0) AS creep,
        -- A slowdown and its recovery leave the baseline alone. A speed-up or an accepted step hands it to the new level.
        CASE WHEN is_slow OR (was_slow AND NOT accepted AND excess > -tolerance) THEN held_to END AS baseline,
        CASE WHEN is_slow THEN after END AS slow_level,
@@ -48,7 +49,7 @@ FROM scan_shifts
 UNION ALL BY NAME
 -- An accept ends the slowdown, and the nights up to it become the anchor.
 SELECT series_id, until AS night, event + 1 AS event, accept_at AS event_at, level_from,
-       greatest(anchor_to, until) AS anchor_to, until AS accepted_night, creeping
+       greatest(anchor_to, until) AS anchor_to, until AS accepted_night, creep
 FROM scan_round ANTI JOIN scan_shifts USING (series_id)
 WHERE accept_night = until;
 
@@ -57,7 +58,7 @@ INSERT INTO store.series_events BY NAME SELECT * EXCLUDE (night) FROM scan_event
 UPDATE scan_series SET judged = until FROM scan_round WHERE scan_series.series_id = scan_round.series_id;
 UPDATE scan_series
 SET judged = e.night, event = e.event, event_at = e.event_at, level_from = e.level_from, anchor_to = e.anchor_to,
-    accepted_night = e.accepted_night, creeping = e.creeping, baseline = e.baseline, slow_level = e.slow_level,
+    accepted_night = e.accepted_night, creep = e.creep, baseline = e.baseline, slow_level = e.slow_level,
     first_bad_at = e.first_bad_at, last_good_at = e.last_good_at, detected_at = e.detected_at
 FROM scan_events AS e
 WHERE scan_series.series_id = e.series_id;

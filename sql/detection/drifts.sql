@@ -4,37 +4,34 @@
 CREATE OR REPLACE TEMP TABLE scan_drifts AS
 WITH levels AS (
     SELECT *, list_sort(ys[-level_nights():]) AS latest,
-           scaled(anchor, size, sign) AS y_anchor,
+           CASE WHEN may_creep THEN scaled(anchor, size, sign) END AS y_anchor,
            scaled(baseline, size, sign) AS y_baseline,
-           -- A creep that was reported must go twice as far before it is news again.
-           greatest($min_creep * if(creeping, 2, 1), 3 * noise) AS reach
+           greatest($min_creep, 3 * noise) AS reach
     FROM scan_windows
-    WHERE held >= level_nights()
+    WHERE may_creep OR may_recover
 ), verdicts AS (
     SELECT *,
            -- All but two of the latest nights must be out of reach, so that a run of spikes is not enough.
-           night >= anchor_to + level_nights() AND (latest[3] > y_anchor + reach OR latest[-3] < y_anchor - reach) AS crept,
-           slow_level IS NOT NULL AND list_median(latest) - y_baseline
+           -- A creep that was reported must go twice as far before it is news again.
+           latest[3] > y_anchor + reach * if(creep > 0, 2, 1) OR latest[-3] < y_anchor - reach * if(creep < 0, 2, 1) AS crept,
+           may_recover AND list_median(latest) - y_baseline
                <= least((scaled(slow_level, size, sign) - y_baseline) / 3, greatest($min_change, noise)) AS recovered
     FROM levels
     WHERE crept OR recovered
     QUALIFY night = min(night) OVER (PARTITION BY series_id)
 ), changes AS (
-    SELECT *, if(recovered, slow_level, anchor) AS before, list_median(vals[-level_nights() // 2:]) AS after,
+    SELECT *, level_nights() // 2 AS new_nights,
+           if(recovered, slow_level, anchor) AS before,
+           list_median(vals[-if(recovered, level_nights(), new_nights):]) AS after,
            scaled(before, size, sign) AS y_before,
            scaled(after, size, sign) - y_before AS shift
     FROM verdicts
 )
-SELECT series_id, night, 'creep' AS pattern,
-       -- It began after the last night that had gone less than a third of the way, the newest few aside.
+SELECT series_id, night, 'creep' AS pattern, new_nights, before, after,
+       -- It began after the last night that had gone less than a third of the way; `least` skips a NULL.
        least(
-           level_nights() // 2 - 1 + list_position(
-               list_reverse([(y - y_before) / shift < 1 / 3 FOR y IN ys[: -level_nights() // 2 - 1]]), true
-           ),
+           new_nights - 1 + list_position(list_reverse([(y - y_before) / shift < 1 / 3 FOR y IN ys[: -new_nights - 1]]), true),
            held - 1,
            if(recovered, NULL, night - anchor_to)
-       ) AS lasted,
-       level_nights() // 2 AS new_nights,
-       before,
-       if(recovered, list_median(vals[-level_nights():]), after) AS after
+       ) AS lasted
 FROM changes;

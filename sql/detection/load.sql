@@ -63,6 +63,6 @@ SELECT series_id, sign, nights_before, saved_anchor, vals, nights, judged,
        coalesce(level_from, 1) AS level_from,
        coalesce(anchor_to, level_nights()) AS anchor_to,
        coalesce(accepted_night, 0) AS accepted_night,
-       coalesce(creeping, false) AS creeping,
+       coalesce(creep, 0) AS creep,
        baseline, slow_level, first_bad_at, last_good_at, detected_at
 FROM histories JOIN scan_stale USING (series_id) LEFT JOIN latest USING (series_id);

@@ -1,33 +1,69 @@
 -- Takes scan_windows and gives the first night of each series that confirms a step (scan_steps).
 
-CREATE OR REPLACE TEMP TABLE scan_steps AS
+-- Every way to split the present level into older nights and the newer ones that a step has `lasted`, if the two
+-- differ enough to be worth weighing. Weighing is the costly part and a shift voids what follows it, so a round takes
+-- eight such nights of a series.
+CREATE OR REPLACE TEMP TABLE scan_splits AS
 WITH splits AS (
-    SELECT *, greatest(0.66 * list_aggregate(wobbles, 'quantile_cont', 0.25), $min_change / 5) AS width,
-           unnest(range(shortest_step(), least(longest_step(), held - shortest_step()) + 1)) AS lasted
+    SELECT *, unnest(range(shortest_step(), least(longest_step(), held - shortest_step()) + 1)) AS lasted
     FROM scan_windows
+    WHERE may_step AND least(abs(ys[-1] - scaled(usual, size, sign)),
+                             abs(scaled(lately, size, sign) - scaled(usual, size, sign))) > 4 * width
 ), sides AS (
-    SELECT series_id, night, lasted, width, ys[-held : -lasted - 1] AS older, ys[-lasted:] AS newer,
-           list_median(newer) - list_median(older) AS shift
+    SELECT *, list_median(ys[-held : -lasted - 1]) AS old_level, list_median(ys[-lasted:]) - old_level AS rise
     FROM splits
-), newer_nights AS (
-    SELECT *, unnest(newer) AS y FROM sides
-    WHERE abs(shift) > $min_change AND abs(newer[-1] - list_median(older)) > abs(shift) / 2
-), weighed AS (
-    SELECT series_id, night, lasted,
-           greatest(1, 25 / len(older)) AS weight,
-           weight * list_sum([1 / (1 + ((y - shift - o) / width) ** 2) FOR o IN older]) AS moved,
-           weight * list_sum([1 / (1 + ((y - o) / width) ** 2) FOR o IN older]) AS same,
-           (list_sum([1 / (1 + ((y - o) / width) ** 2) FOR o IN newer]) - 1) / 2 + 1 / sqrt(1 + abs(shift) / width) AS chance
-    FROM newer_nights
-    WHERE len(older) >= 8 OR abs(shift) > 20 * width
-), best AS (
-    SELECT series_id, night, lasted, sum(ln((moved + chance) / (same + chance))::DECIMAL(18, 9)) AS evidence
-    FROM weighed
-    GROUP BY series_id, night, lasted
-    HAVING evidence > $evidence
-    QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY night, evidence DESC, lasted) = 1
 )
-SELECT series_id, night, 'step' AS pattern, lasted, lasted AS new_nights,
+SELECT series_id, night, lasted, dense_rank() OVER (PARTITION BY series_id ORDER BY night) AS turn
+FROM sides
+WHERE abs(rise) > greatest($min_change, 12 * width / sqrt(lasted))
+  AND (ys[-1] - old_level) / rise > 0.5  -- it is not over already
+QUALIFY turn <= 8;
+
+UPDATE scan_round SET until = night
+FROM (SELECT DISTINCT series_id, night FROM scan_splits WHERE turn = 8) AS last_turns
+WHERE scan_round.series_id = last_turns.series_id;
+
+CREATE OR REPLACE TEMP TABLE scan_steps AS
+WITH sides AS (
+    SELECT series_id, night, lasted, width, noise, creep, held, ys, vals,
+           ys[-held : -lasted - 1] AS older,
+           ys[-lasted:] AS newer,
+           list_median(flatten([[y - o FOR o IN older] FOR y IN newer])) AS shift
+    FROM scan_splits JOIN scan_windows USING (series_id, night)
+), newer_nights AS (
+    SELECT *, unnest(newer) AS y FROM sides WHERE abs(shift) > $min_change
+), resemblances AS (
+    -- A newer night speaks for the step if it is more like the older nights with the shift taken off than as it stands.
+    -- `chance` stands for a run of spikes: it dilutes nights that are mostly like each other, and small shifts.
+    SELECT series_id, night, lasted,
+           likeness(y - shift, older, width) AS moved,
+           likeness(y, older, width) AS same,
+           (likeness(y, newer, width) - 1) / 2 + 1 / sqrt(1 + abs(shift) / width) AS chance
+    FROM newer_nights
+), weighed AS (
+    -- Each night adds a quarter, because spikes rarely last. Decimals add up the same in any order.
+    SELECT series_id, night, lasted, sum((ln((moved + chance) / (same + chance)) + 0.25)::DECIMAL(18, 9)) AS evidence
+    FROM resemblances
+    GROUP BY ALL
+), judged AS (
+    SELECT *,
+           -- A few older nights cannot give much evidence, and need not when a wide empty band parts the two sides.
+           if(shift > 0, list_min(newer) - list_max(older), list_min(older) - list_max(newer)) AS band,
+           band * lasted > 3 * $evidence * greatest(noise, $min_change / 5)
+               AND list_max(newer) - list_min(newer) < abs(shift) / 2 AS clear
+    FROM sides JOIN weighed USING (series_id, night, lasted)
+    WHERE evidence > $evidence OR clear
+), shaped AS (
+    -- It is a creep if a slope leaves clearly less of the nights around it unexplained than a step does.
+    SELECT *, ys[-least(held, lasted + 10):] AS around,
+           NOT clear AND misfit(around, range(len(around)))
+               < 0.9 * misfit(around, [(i >= len(around) - lasted)::INTEGER FOR i IN range(len(around))]) AS sloped
+    FROM judged
+)
+SELECT series_id, night, if(sloped, 'creep', 'step') AS pattern, lasted, lasted AS new_nights,
        list_median(vals[-held : -lasted - 1]) AS before,
        list_median(vals[-lasted:]) AS after
-FROM best JOIN scan_windows USING (series_id, night);
+FROM shaped
+-- More of a creep that was just reported is left to drifts.sql, which waits until it has gone much further.
+WHERE clear OR NOT (creep * shift > 0 AND (sloped OR (held < window_nights() AND abs(shift) < 1.5 * $min_creep)))
+QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY night, clear DESC, evidence DESC, lasted) = 1;

@@ -25,6 +25,17 @@ CREATE OR REPLACE TEMP MACRO wobbles(ys) AS [abs(pair[2] - pair[1]) FOR pair IN 
 -- 1.048 makes their median the standard deviation of normal noise.
 CREATE OR REPLACE TEMP MACRO noise_of(wobbles) AS 1.048 * list_median(wobbles);
 
+-- Whether two values differ by more than a share of the smaller.
+CREATE OR REPLACE TEMP MACRO apart(a, b, share) AS abs(a - b) > share * least(abs(a), abs(b));
+
+-- How many of `others` resemble y: an equal one counts 1, one that is `width` away counts a half.
+CREATE OR REPLACE TEMP MACRO likeness(y, others, width) AS
+    list_sum([1 / (1 + (y - other) * (y - other) / (width * width)) FOR other IN others]);
+
+-- The share of the variance of `ys` that a shape of the same length leaves unexplained.
+CREATE OR REPLACE TEMP MACRO centred(xs) AS [x - list_avg(xs) FOR x IN xs];
+CREATE OR REPLACE TEMP MACRO misfit(ys, shape) AS 1 - list_cosine_similarity(centred(ys), centred(shape)) ** 2;
+
 -- How many times worse `after` is than `before`. Zero, or a change of sign, is no number of times.
 CREATE OR REPLACE TEMP MACRO times_worse(before, after, sign) AS
     CASE WHEN before = after THEN 1.0

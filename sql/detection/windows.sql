@@ -20,18 +20,32 @@ WHERE judged < nights OR accept_night IS NOT NULL;
 CREATE OR REPLACE TEMP TABLE scan_windows AS
 WITH due AS (
     SELECT *, unnest(range(greatest(judged, $min_nights::INTEGER) + 1, until + 1)) AS night FROM scan_round
+), glanced AS (
+    SELECT *,
+           night - skipped AS here,
+           least(night - level_from + 1, window_nights()) AS held,  -- nights of the present level in the window
+           stretch[here] AS tonight,
+           list_median(stretch[here - 2 : here]) AS lately,
+           -- The nights that come before any step that could be confirmed tonight.
+           list_median(stretch[here - held + 1 : here - held + greatest(held - longest_step(), shortest_step())]) AS usual,
+           -- Each verdict needs tonight itself to agree with it. Most nights fail this, and cost no more.
+           held >= 2 * shortest_step() AND (tonight > usual) = (lately > usual)
+               AND apart(tonight, usual, $min_change) AND apart(lately, usual, $min_change) AS may_step,
+           night >= anchor_to + level_nights() AND apart(tonight, anchor, $min_creep) AS may_creep,
+           held >= level_nights() AND abs(tonight - baseline) < abs(tonight - slow_level) AS may_recover
+    FROM due
 ), cut AS (
     SELECT * EXCLUDE (stretch),
-           stretch[greatest(night - skipped - window_nights() + 1, 1) : night - skipped] AS vals,
-           least(night - level_from + 1, window_nights()) AS held,  -- nights of the present level in the window
-           CASE WHEN night >= anchor_to THEN anchor END AS known_anchor
-    FROM due
-), sized AS (
-    SELECT *, size_of(vals || [known_anchor, baseline, slow_level]) AS size FROM cut
+           stretch[greatest(here - window_nights() + 1, 1) : here] AS vals,
+           size_of(vals || [CASE WHEN night >= anchor_to THEN anchor END, baseline, slow_level]) AS size
+    FROM glanced
+    WHERE may_step OR may_creep OR may_recover
 ), measured AS (
-    SELECT *, [scaled(v, size, sign) FOR v IN vals] AS ys FROM sized
+    SELECT *, [scaled(v, size, sign) FOR v IN vals] AS ys, wobbles(ys) AS wobbles FROM cut
 )
-SELECT series_id, night, sign, size, held, vals, ys, known_anchor AS anchor, anchor_to, creeping, baseline, slow_level,
-       wobbles(ys) AS wobbles,
-       noise_of(wobbles) AS noise
+SELECT series_id, night, sign, size, held, vals, ys, anchor, anchor_to, creep, baseline, slow_level,
+       lately, usual, may_step, may_creep, may_recover,
+       noise_of(wobbles) AS noise,
+       -- How close two nights must be to resemble each other: the scatter of the calmer nights.
+       greatest(0.66 * list_aggregate(wobbles, 'quantile_cont', 0.25), $min_change / 5, 1e-9) AS width
 FROM measured;

@@ -6,7 +6,7 @@ CREATE TABLE store.series_events (
     level_from INTEGER NOT NULL,  -- First night of the present level; the nights of a series count from 1.
     anchor_to INTEGER NOT NULL,  -- Last of the nights whose median creep is measured from.
     accepted_night INTEGER NOT NULL,  -- The latest night that was accepted, or 0.
-    creeping BOOLEAN NOT NULL,  -- The latest shift was a creep.
+    creep INTEGER NOT NULL,  -- 1 if the latest shift was a creep for the worse, -1 for the better, else 0.
     baseline DOUBLE,  -- The level the series is held to; NULL when that is the anchor.
     slow_level DOUBLE,  -- Confirmed level of the standing slowdown; NULL when none stands.
     first_bad_at TIMESTAMP,  -- First point of the standing slowdown.
