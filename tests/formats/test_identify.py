@@ -39,6 +39,12 @@ def test_an_example_in_a_readme_is_no_artifact():
     assert identity(f"# Results\nThey look like this:\n```\n{TABLE}```\n") == Identity()
 
 
+def test_an_example_in_source_code_is_no_artifact():
+    assert identity(f'ROWS = """\n{TABLE}"""\n') == Identity()
+    assert identity(f"import json\nreport = (\n{json.dumps(GOOGLE)}\n)\n") == Identity()
+    assert identity(f"Warning in\n  import json\n{json.dumps(GOOGLE)}").format == "google-benchmark"
+
+
 def test_only_unpacked_utf8_is_read_in_place():
     forms = [TABLE.encode("utf-8-sig"), TABLE.encode("utf-16"), gzip.compress(TABLE.encode())]
     assert [identity(content).plain for content in forms] == [True, False, False]

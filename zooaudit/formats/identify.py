@@ -15,6 +15,7 @@ from zooaudit.records.limits import Limits
 TITLE_LINES = 12
 _LINE = re.compile(rb"[^\s][^\n]*")
 _JSON_START = re.compile(rb"\{|\[\s*(\d+\s*,|[\[{\"]|$)")
+_CODE = re.compile(rb'#include [<"]|import [\w.]+( as \w+)?\s*$|from [\w.]+ import |(\w+ = )?[rbf]?"""')
 _LFS = re.compile(rb"(<{7}[^\n]*\n)?version https://(git-lfs|hawser)\.github\.com/spec/")
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body|error)\b", re.I | re.S)
 
@@ -63,13 +64,15 @@ def identify(raw: BinaryIO, size: int, name: str, settings: Mapping[str, Any], l
 
 
 def _starts(text: bytes) -> Iterator[int]:
-    """Where the content may start: at the first line, or below a title. A title holds no JSON and no code fence."""
+    """Where the content may start: at the first line, or below a title. A title holds no JSON, code or code fence."""
     for number, line in enumerate(_LINE.finditer(text)):
         opens_json = bool(_JSON_START.match(line[0]))
         if number <= TITLE_LINES or opens_json:
             indented = text.rfind(b"\n", 0, line.start()) + 1
             yield line.start() if b"\t" not in text[indented : line.start()] or opens_json else indented
         if opens_json or line[0].startswith(b"```") or b"\0" in line[0] or number > 500:
+            return
+        if text[line.start() - 1 : line.start()] in (b"", b"\n") and _CODE.match(line[0]):  # a traceback is indented
             return
 
 

@@ -20,7 +20,8 @@ def read(source: Input) -> Rows:
     report = Report(source, "pytest-benchmark")
     yield from report.validate()
     document = report.document
-    measured_at, problems = read_time(Clock(), document.get("datetime"), "/datetime")  # UTC, with or without an offset
+    clock = Clock("UTC", lambda: source.settings.get("date_order"))  # the tool writes UTC, with or without an offset
+    measured_at, problems = read_time(clock, document.get("datetime"), "/datetime")
     yield from problems
     about_run = {
         key: value
@@ -49,4 +50,5 @@ READER = Reader(
     schemas=("pytest-benchmark", "pytest-benchmark-entry"),
     matches=matches,
     read=read,
+    settings=("date_order",),
 )
