@@ -13,7 +13,7 @@ from zooaudit.formats.graphs._ncnn_values import float32
 _TOKEN = re.compile(r"[^(),]+")
 _SIZE = re.compile(r"[0-9][whdc]")
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_AXES = {1: "w", 2: "hw", 3: "chw", 4: "cdhw"}
+AXES = {1: "w", 2: "hw", 3: "chw", 4: "cdhw"}
 _PLAIN = "acos acosh asin asinh atan atanh cos cosh erf exp log log10 sin sinh sqrt tan tanh trunc ceil floor"
 
 
@@ -55,7 +55,7 @@ _BINARY: dict[str, Callable[[float, float], float]] = {
 
 def named_sizes(shape: Sequence[int]) -> dict[str, int]:
     """A blob's w, h, d and c. Those that it lacks are 1."""
-    return dict.fromkeys("whdc", 1) | dict(zip(_AXES[len(shape)], shape, strict=True))
+    return dict.fromkeys("whdc", 1) | dict(zip(AXES[len(shape)], shape, strict=True))
 
 
 def check(text: str) -> None:

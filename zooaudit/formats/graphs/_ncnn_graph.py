@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from zooaudit.formats.base.contract import Batch, Rows
 from zooaudit.formats.base.input import Input, to_json
-from zooaudit.formats.graphs._ncnn_lines import MAGIC, Header
+from zooaudit.formats.graphs._ncnn_inputs import Inferred, infer
+from zooaudit.formats.graphs._ncnn_lines import MAGIC, Header, total
+from zooaudit.formats.graphs._ncnn_rule import is_whole
 from zooaudit.formats.graphs._ncnn_weights import weight_faults
 from zooaudit.formats.graphs._ncnn_wiring import Node, Wiring, located, wire
 from zooaudit.records.graphs import Fault, Model, Op
@@ -15,47 +17,61 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
     wiring = wire(nodes)
     loaded = nodes[: header.layers] if header.layers > 0 else nodes
     yield from _header_faults(header, nodes, loaded, wiring, lost)
-    for position, node in enumerate(nodes):
-        for flaw in node.layer.flaws:
-            yield from located(flaw, position, node, len(loaded))
     if weights := source.companions.get("weights"):
         yield from weight_faults(weights, loaded, complete=not lost and len(loaded) == header.layers)
-    ops = [
-        (
-            position,
-            None,
-            line,
-            name,
-            layer.op_type,
-            layer.kind,
-            layer.attrs,
-            layer.attr_keys,
-            layer.essence,
-            producers,
-            ports,
-            None,
-            layer.parameters,
-            None,
-            None,
-            None,
-        )
-        for position, ((line, name, _, _, layer), (producers, ports)) in enumerate(
-            zip(nodes, wiring.sources, strict=True)
-        )
-    ]
+    inferred = infer(nodes, wiring, source.settings.get("input_shapes"))
+    ops, workloads = [], {}
+    for position, (node, step, sources) in enumerate(zip(nodes, inferred.steps, wiring.sources, strict=True)):
+        layer, workload_id = node.layer, None
+        if layer.flaws or step.flaw:
+            for flaw in filter(None, [*layer.flaws, step.flaw]):
+                yield from located(flaw, position, node, len(loaded))
+        if step.workload:
+            workloads[workload_id := step.workload.workload_id] = step.workload
+        described = (layer.op_type, layer.kind, layer.attrs, layer.attr_keys, layer.essence)
+        sized = (step.listed, layer.parameters, step.macs, workload_id)
+        ops.append((position, None, node.line, node.name, *described, *sources, *sized, None))
     yield Batch(Op, ops)
-    counts = [node.layer.parameters for node in nodes]
+    yield from workloads.values()
+    cut = lost or header.layers > len(nodes)
+    parameters = None if cut else total([node.layer.parameters for node in nodes])
+    macs = None if cut else total([step.macs for step in inferred.steps])
+    reason = None
+    if parameters is None or macs is None:
+        reason = "some layers are missing or could not be read" if cut else _unknown_reason(nodes, wiring, inferred)
     yield Model(
-        "ncnn",
-        len(nodes),
-        None if None in counts else sum(filter(None, counts)),
-        None,
-        "shapes are not inferred",
-        to_json([{"name": name, "shape": None} for name in wiring.inputs]),
-        to_json([{"name": name, "shape": None} for name in wiring.outputs]),
+        framework="ncnn",
+        ops=len(nodes),
+        parameters=parameters,
+        macs=macs,
+        unknown_reason=reason,
+        inputs=to_json([{"name": blob, "shape": shape} for blob, shape in inferred.stated.items()]),
+        outputs=to_json([{"name": blob, "shape": None} for blob in wiring.outputs]),
         weights_sha256=weights.sha256 if weights else None,
         weights_bytes=weights.size if weights else None,
     )
+
+
+def _unknown_reason(nodes: list[Node], wiring: Wiring, inferred: Inferred) -> str:
+    """Goes back from the first layer without a count to where the shapes were lost."""
+    steps = inferred.steps
+    lacking = (at for at, step in enumerate(steps) if step.macs is None or nodes[at].layer.parameters is None)
+    if (position := next(lacking, None)) is None:
+        return "a total does not fit in 64 bits"
+    first = nodes[position]
+    while not steps[position].stop:
+        for blob, producer, port in zip(nodes[position].inputs, *wiring.sources[position], strict=True):
+            if blob in inferred.used and not is_whole(inferred.used[blob]):
+                setting = f'input_shapes = {{ "{blob}" = [c, h, w] }}'
+                return f"{first} needs the shape of the input {blob}, which the file does not state: set `{setting}`"
+            if producer >= 0 and not is_whole(steps[producer].shapes[port]):
+                position = producer
+                break
+        else:
+            return f"{nodes[position]} has parameters from which no size follows"
+    flaw = steps[position].flaw
+    hint = "; `input_shapes` sets another input size" if flaw and flaw.code == "shape_mismatch" else ""
+    return f"{nodes[position]} {steps[position].stop}{hint}"
 
 
 def _header_faults(header: Header, nodes: list[Node], loaded: list[Node], wiring: Wiring, lost: int) -> Iterator[Fault]:

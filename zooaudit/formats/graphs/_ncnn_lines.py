@@ -48,6 +48,12 @@ def split_header(source: Input) -> tuple[Header, Iterator[tuple[int, str]]]:
     raise Rejected("cut_short", "the graph ends inside its header: it was cut, or is still being written", last)
 
 
+def total(counts: list[int | None]) -> int | None:
+    """One unknown count makes the total unknown, never smaller."""
+    known = sum(filter(None, counts))
+    return known if None not in counts and known < 2**63 else None
+
+
 def columns(text: str) -> Columns | None:
     """None unless the text starts with a whole layer."""
     # Only ASCII blanks separate; str.split, which is faster, would also cut a name at a no-break space.

@@ -1,0 +1,41 @@
+"""ncnn's binary graph, `NAME.param.bin`, with the weights in `NAME.bin` beside it."""
+
+import re
+
+from zooaudit.formats.base.contract import Reader, Rows
+from zooaudit.formats.base.input import Head, Input
+from zooaudit.formats.graphs._ncnn_lines import MAGIC
+
+
+def matches(head: Head) -> bool:
+    return head.data.startswith(MAGIC.to_bytes(4, "little"))
+
+
+def companions(name: str) -> dict[str, str]:
+    found = re.fullmatch(r"(.+)\.param\.bin(\.gz)?", name, re.IGNORECASE)
+    return {"weights": f"{found[1]}.bin"} if found else {}
+
+
+def read(source: Input) -> Rows:
+    from zooaudit.formats.graphs import _ncnn_binary
+
+    return _ncnn_binary.read(source)
+
+
+READER = Reader(
+    format="ncnn-param-bin",
+    kind="graph",
+    title="an ncnn binary graph",
+    notes=(
+        "`NAME.param.bin`, as `ncnn2mem` writes it, read like the text graph. It holds no names: layers are called "
+        "`layer_POSITION`, custom types `custom_INDEX`, and blobs go by their numbers, in `input_shapes` too. A "
+        "setting with a single shape serves a graph with a single input, whatever name it gives."
+    ),
+    schemas=("ncnn-param-bin",),
+    matches=matches,
+    read=read,
+    binary=True,
+    promised_by=r".+\.param\.bin",
+    companions=companions,
+    settings=("input_shapes",),
+)
