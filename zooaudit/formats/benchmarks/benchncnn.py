@@ -12,8 +12,8 @@ from zooaudit.records.benchmarks import Measurement
 from zooaudit.records.units import parse_unit
 
 LONGEST_LINE = 1000
-_ROW = re.compile(r"(?P<model>\S+) min = ?(?P<min>\S+) max = ?(?P<max>\S+) avg = ?(?P<avg>\S+) ?(?P<remark>.*)")
-_LIKE_A_ROW = re.compile(r"(\S+ )?min =")
+_ROW = re.compile(r"(?P<model>.+?) min = ?(?P<min>\S+) max = ?(?P<max>\S+) avg = ?(?P<avg>\S+) ?(?P<remark>.*)")
+_LIKE_A_ROW = re.compile(r"(\S+ )?min =|.+? min = ?\S+ max =")
 _SETTING = re.compile(r"(loop_count|num_threads|powersave|gpu_device|cooling_down) = (-?\d{1,9})", re.ASCII)
 _FAILED = re.compile(r"fail|error|out of memory|oom\b", re.I)
 _HEADING = re.compile(r"(#{1,6}) (.+)")
