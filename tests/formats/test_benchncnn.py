@@ -51,6 +51,7 @@ def test_a_run_without_results_is_rejected():
 
 def test_source_code_that_quotes_a_run_is_left_alone():
     assert read(f'EXAMPLE = """\n{BENCHNCNN}"""\n').status == "skipped"
+    assert read('row = "net min = 1.00 max = 1.00 avg = 1.00 "\n').status == "skipped"
 
 
 def test_a_model_may_have_spaces_in_its_name():

@@ -36,7 +36,7 @@ def matches(head: Head) -> bool:
 
 def _is_row(line: str) -> bool:
     found = _ROW.fullmatch(line)
-    return bool(found and re.fullmatch(r"\d+[.,]\d\d", found["min"]))
+    return bool(found and re.fullmatch(r"\d+[.,]\d\d", found["avg"]) and '"' not in line)
 
 
 def _tidy(text: str) -> str:
