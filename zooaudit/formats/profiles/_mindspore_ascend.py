@@ -1,6 +1,7 @@
 """MindSpore on Ascend: joins the operator list with the times in its siblings, on the full name."""
 
 import re
+from collections import defaultdict
 from statistics import median
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from zooaudit.formats.profiles._operators import (
     usual_count,
 )
 from zooaudit.formats.profiles._sheet import Records, Sheet, first_of, plain_number
-from zooaudit.formats.profiles._siblings import Found, Siblings
+from zooaudit.formats.profiles._siblings import AGREEMENT, Found, Siblings
 from zooaudit.records.base import Field, Problem, layout
 from zooaudit.records.profiles import Profile
 
@@ -57,7 +58,8 @@ def read_ascend(source: Input, siblings: Siblings, profile: Profile) -> Rows:
             siblings.compare("type", sum(by_type.values()), total_s)
         if listed and role == "detail":
             siblings.compare("compute_time", sum(each.mean_s for each in listed), sum(each.mean_s for each in timings))
-    if timings is not None and (not timings or _lacks_rows(operators, by_type, ends_in_row=ends_in_row)):
+    open_row = operators[timings[-1].name] if timings and ends_in_row else None
+    if timings is not None and (not timings or _is_cut(operators, by_type, open_row)):
         message = f"the {role} file lacks operators that ran: it was cut, or is still being written"
         siblings.note(role, Problem("cut_short", message), needed=True)
 
@@ -151,14 +153,22 @@ def _type_totals(siblings: Siblings) -> dict[str, float]:
     return {first_of(row, *TYPE): first_of(row, *times) * MS for row in rows or () if first_of(row, *times)}
 
 
-def _lacks_rows(operators: dict[str, Operator], by_type: dict[str, float], *, ends_in_row: bool) -> bool:
-    """Some listed operators never run, so an untimed one shows a cut only together with another sign."""
+def _is_cut(operators: dict[str, Operator], by_type: dict[str, float], open_row: Operator | None) -> bool:
+    """Some listed operators never run and some type files are stale, so it takes two signs to show a cut.
+
+    `open_row` is the operator of a last row that has no line end.
+    """
+    timed: dict[str | None, float] = defaultdict(float)
+    for op in operators.values():
+        if op.total_s is not None:
+            timed[op.op_type] += op.total_s
+    short = {op_type for op_type, seconds in by_type.items() if timed.get(op_type, 0.0) < seconds * (1 - AGREEMENT)}
     untimed = {op.op_type for op in operators.values() if op.total_s is None}
-    timed = {op.op_type for op in operators.values() if op.total_s is not None}
-    total_s = sum(op.total_s or 0.0 for op in operators.values())
-    if by_type and total_s >= sum(by_type.values()) * 0.999:
+    if by_type and not short:
         return False
-    return bool(untimed and ends_in_row) or not (untimed - timed).isdisjoint(by_type)
+    if open_row and (untimed or short == {open_row.op_type}):
+        return True
+    return not (untimed - timed.keys()).isdisjoint(short)
 
 
 def _step_times(text: Input, found: Found) -> list[float]:

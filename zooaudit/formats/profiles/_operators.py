@@ -8,7 +8,7 @@ from typing import Any
 
 from zooaudit.formats.base.contract import Batch, Rejected, Rows
 from zooaudit.formats.base.op_kinds import op_kind
-from zooaudit.records.base import Json
+from zooaudit.records.base import Json, Micros
 from zooaudit.records.profiles import Profile, ProfileOp
 
 Shapes = list[list[int | None]]
@@ -16,6 +16,7 @@ Shapes = list[list[int | None]]
 MS, US = 1e-3, 1e-6
 MAD_TO_SIGMA = 1.4826  # makes the median absolute deviation of normal noise equal its standard deviation
 FEWEST_FOR_SPREAD = 3
+YEAR_2010, YEAR_2200 = 1_262_304_000 * 10**6, 7_258_118_400 * 10**6
 
 
 @dataclass(slots=True, eq=False)
@@ -106,6 +107,11 @@ def usual_count(counts: Iterable[int]) -> int | None:
     """The commonest number of calls; of equally common ones, the smallest."""
     tally = Counter(count for count in counts if count > 0)
     return min(tally, key=lambda count: (-tally[count], count), default=None)
+
+
+def moment(micros: float | None) -> Micros | None:
+    """A clock reading as a time, unless it plainly counts from boot or from the start of the run."""
+    return int(micros) if micros is not None and YEAR_2010 <= micros < YEAR_2200 else None
 
 
 def dimensions(values: Iterable[Any]) -> list[int | None]:

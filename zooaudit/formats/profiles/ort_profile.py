@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
@@ -23,15 +24,23 @@ _NAME = re.compile(rb'(_kernel_time|"model_run|"model_loading_\w+|"session_initi
 _GENERATED = re.compile(r"_token_\d+|_\d{10,}")
 
 
+@dataclass(slots=True, eq=False)
+class _Node:
+    """The first event of a node."""
+
+    line: int | None
+    event: Event
+    anonymous: bool  # with no name and no index, only its turn in the run tells it from others of its type
+
+
 def matches(head: Head) -> bool:
     return bool(_START.match(head.data) and _CATEGORY.search(head.data) and _NAME.search(head.data))
 
 
 def read(source: Input) -> Rows:
     events = Events(source, FORMAT)
-    nodes: dict[tuple[Any, ...], tuple[int | None, Event]] = {}
-    keys: dict[tuple[Any, ...], tuple[Any, ...]] = {}
-    calls: list[tuple[float, float, int, tuple[Any, ...]]] = []
+    nodes: dict[tuple[Any, ...], _Node] = {}
+    calls: list[tuple[float, float, int, _Node]] = []
     runs: list[tuple[float, float, int]] = []
     for line, event in events:
         name = event["name"]
@@ -39,24 +48,23 @@ def read(source: Input) -> Rows:
             args = event["args"]
             if args["op_name"] not in CONTAINERS:
                 key = name, args["op_name"], args.get("node_index"), args.get("provider")
-                if key not in keys:
-                    keys[key], nodes[key] = key, (line, event)
-                calls.append((event["ts"], event["dur"], event["tid"], keys[key]))
+                if key not in nodes:
+                    nodes[key] = _Node(line, event, anonymous=name == KERNEL and "node_index" not in args)
+                calls.append((event["ts"], event["dur"], event["tid"], nodes[key]))
         elif name == "model_run":
             runs.append((event["ts"], event["dur"], event["tid"]))
 
     runs.sort()
     in_run = _Runs(runs)
-    operators: dict[tuple[Any, ...], Operator] = {}
-    unnamed: Counter[tuple[Any, ...]] = Counter()
-    for start, duration, thread, key in calls:
-        run, identity = in_run.at(start, thread), key
-        if key[0] == KERNEL and key[2] is None:  # with no name and no index, only its turn in the run tells it apart
-            unnamed[run, key] += 1
-            identity = (*key, unnamed[run, key])
-        if identity not in operators:
-            operators[identity] = _operator(events, *nodes[key])
-        operators[identity].add(duration * US, run)
+    operators: dict[tuple[_Node, int], Operator] = {}
+    turns: Counter[tuple[int | None, _Node]] = Counter()
+    for start, duration, thread, node in calls:
+        run, turn = in_run.at(start, thread), 0
+        if node.anonymous:
+            turn = turns[run, node] = turns[run, node] + 1
+        if (node, turn) not in operators:
+            operators[node, turn] = _operator(events, node.line, node.event)
+        operators[node, turn].add(duration * US, run)
     yield from events.findings()
 
     usual = after_warm_up({run for op in operators.values() for run in op.by_iteration})

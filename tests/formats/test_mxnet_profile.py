@@ -1,0 +1,30 @@
+from pytest import approx
+from samples.profiles import mxnet_events, trace
+from support.reading import read
+
+from zooaudit.records.profiles import Profile, ProfileOp
+
+
+def test_iterations_are_inferred_and_set_up_is_left_out_of_them():
+    calls = [("_zeros", 700)]
+    for first_us in (9000, 50, 52, 54):
+        calls += [("Convolution", first_us), ("Activation", 4), ("Convolution", 30), ("softmax", 2)]
+    result = read(trace(mxnet_events(calls)))
+    (profile,) = result[Profile]
+    assert (profile.iterations, profile.iteration_s, profile.device) == (4, approx(88e-6), "cpu/0")
+    assert [(op.op_type, op.calls, op.total_s) for op in result[ProfileOp]][:2] == [
+        ("_zeros", 1, approx(700e-6)),
+        ("Convolution", 8, approx(9276e-6)),
+    ]
+
+
+def test_only_the_outermost_pair_counts():
+    name, begin, end, *_ = mxnet_events([("foreach", 100)])
+    result = read(trace([name, begin, *mxnet_events([("dot", 40)])[1:], end]))
+    assert [(op.name, op.total_s) for op in result[ProfileOp]] == [("foreach", approx(100e-6))]
+    assert result[Profile][0].iterations is None
+
+
+def test_a_call_that_never_ends_makes_the_profile_partial():
+    result = read(trace(mxnet_events([("dot", 40), ("relu", 3)])[:-3]))
+    assert (result.status, [each.code for each in result.problems]) == ("partial", ["unpaired_event"])
