@@ -1,7 +1,7 @@
--- Takes scan_windows and gives the first night of each series on which the latest nights, without any one step, have
--- left the anchor (a creep) or are back at the baseline (a recovery): scan_drifts.
+-- Takes scan_windows and adds to scan_found the first night of each series on which the latest nights, without any
+-- one step, have left the anchor (a creep) or are back at the baseline (a recovery).
 
-CREATE OR REPLACE TEMP TABLE scan_drifts AS
+INSERT INTO scan_found BY NAME
 WITH levels AS (
     SELECT *, list_sort(ys[-level_nights():]) AS latest,
            CASE WHEN may_creep THEN scaled(anchor, size, sign) END AS y_anchor,
@@ -27,7 +27,7 @@ WITH levels AS (
            scaled(after, size, sign) - y_before AS shift
     FROM verdicts
 )
-SELECT series_id, night, 'creep' AS pattern, new_nights, before, after,
+SELECT series_id, night, 'creep' AS pattern, 2 AS preference, new_nights, before, after,
        -- It began after the last night that had gone less than a third of the way; `least` skips a NULL.
        least(
            new_nights - 1 + list_position(list_reverse([(y - y_before) / shift < 1 / 3 FOR y IN ys[: -new_nights - 1]]), true),

@@ -1,22 +1,5 @@
--- Takes the stale series ($series_ids, or all when NULL), forgets what was concluded from the day of their change on,
--- and gives their nights (scan_nights), the accepts to apply (scan_accepts) and their state (scan_series).
-
-CREATE OR REPLACE TEMP TABLE scan_stale AS
-WITH stale AS (
-    SELECT series_id, min(coalesce(since, '-infinity'))::DATE AS since
-    FROM store.stale_series
-    WHERE $series_ids::VARCHAR[] IS NULL OR series_id IN (SELECT unnest($series_ids::VARCHAR[]))
-    GROUP BY series_id
-)
-SELECT stale.series_id, since,
-       if(series.higher_is_better, -1, 1) AS sign,
-       coalesce(mark.read_from, '-infinity')::TIMESTAMP AS read_from,
-       coalesce(mark.nights_before, 0) AS nights_before,
-       mark.first_at AS saved_first_at,
-       mark.anchor AS saved_anchor
-FROM stale
-LEFT JOIN store.series USING (series_id)
-LEFT JOIN store.series_bookmarks AS mark ON mark.series_id = stale.series_id AND since >= mark.valid_from;
+-- Takes scan_stale, forgets what was concluded from the day of each series' change on, and gives the nights
+-- (scan_nights), the accepts to apply (scan_accepts) and the state to resume from (scan_series).
 
 DELETE FROM store.shifts USING scan_stale AS stale WHERE shifts.series_id = stale.series_id AND detected_at >= since;
 DELETE FROM store.series_events AS events USING scan_stale AS stale

@@ -60,3 +60,11 @@ JOIN scan_nights AS closing ON closing.series_id = marks.series_id AND closing.n
 WHERE skipped > 0;
 
 DELETE FROM store.stale_series WHERE series_id IN (SELECT series_id FROM scan_stale);
+
+DROP TABLE scan_nights;
+DROP TABLE scan_accepts;
+DROP TABLE scan_series;
+DROP TABLE scan_round;
+DROP TABLE scan_windows;
+DROP TABLE scan_splits;
+DROP TABLE scan_found;

@@ -1,29 +1,6 @@
--- Takes scan_windows and gives the first night of each series that confirms a step (scan_steps).
+-- Takes scan_splits and adds the first night of each series that confirms a step to scan_found.
 
--- Every way to split the present level into older nights and the newer ones that a step has `lasted`, if the two
--- differ enough to be worth weighing. Weighing is the costly part and a shift voids what follows it, so a round takes
--- eight such nights of a series.
-CREATE OR REPLACE TEMP TABLE scan_splits AS
-WITH splits AS (
-    SELECT *, unnest(range(shortest_step(), least(longest_step(), held - shortest_step()) + 1)) AS lasted
-    FROM scan_windows
-    WHERE may_step AND least(abs(ys[-1] - scaled(usual, size, sign)),
-                             abs(scaled(lately, size, sign) - scaled(usual, size, sign))) > 4 * width
-), sides AS (
-    SELECT *, list_median(ys[-held : -lasted - 1]) AS old_level, list_median(ys[-lasted:]) - old_level AS rise
-    FROM splits
-)
-SELECT series_id, night, lasted, dense_rank() OVER (PARTITION BY series_id ORDER BY night) AS turn
-FROM sides
-WHERE abs(rise) > greatest($min_change, 12 * width / sqrt(lasted))
-  AND (ys[-1] - old_level) / rise > 0.5  -- it is not over already
-QUALIFY turn <= 8;
-
-UPDATE scan_round SET until = night
-FROM (SELECT DISTINCT series_id, night FROM scan_splits WHERE turn = 8) AS last_turns
-WHERE scan_round.series_id = last_turns.series_id;
-
-CREATE OR REPLACE TEMP TABLE scan_steps AS
+INSERT INTO scan_found BY NAME
 WITH sides AS (
     SELECT series_id, night, lasted, width, noise, creep, held, ys, vals,
            ys[-held : -lasted - 1] AS older,
@@ -60,7 +37,7 @@ WITH sides AS (
                < 0.9 * misfit(around, [(i >= len(around) - lasted)::INTEGER FOR i IN range(len(around))]) AS sloped
     FROM judged
 )
-SELECT series_id, night, if(sloped, 'creep', 'step') AS pattern, lasted, lasted AS new_nights,
+SELECT series_id, night, if(sloped, 'creep', 'step') AS pattern, 1 AS preference, lasted, lasted AS new_nights,
        list_median(vals[-held : -lasted - 1]) AS before,
        list_median(vals[-lasted:]) AS after
 FROM shaped

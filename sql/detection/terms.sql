@@ -1,5 +1,6 @@
--- Terms that the other files use. They run in the order load, then (windows, steps, drifts, advance) until every
--- night is judged, then states. `sign` is 1 where lower is better and -1 where higher is, so that up is always worse.
+-- Terms that the other files use. Those run in the order stale, load, then rounds of windows, splits, steps, drifts,
+-- shifts and advance until every night is judged, then states. docs/detection.md gives the reasoning.
+-- `sign` is 1 where lower is better and -1 where higher is, so that on the scale of the detector up is always worse.
 
 -- A night is judged on this many nights, itself included.
 CREATE OR REPLACE TEMP MACRO window_nights() AS 40;

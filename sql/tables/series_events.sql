@@ -3,7 +3,8 @@ CREATE TABLE store.series_events (
     series_id VARCHAR NOT NULL,  -- The series.
     event INTEGER NOT NULL,  -- Position among the events of the series, from 1.
     event_at TIMESTAMP NOT NULL,  -- When the shift was detected, or the time of the data that was accepted.
-    level_from INTEGER NOT NULL,  -- First night of the present level; the nights of a series count from 1.
+    night INTEGER NOT NULL,  -- The night it follows; the nights of a series count from 1.
+    level_from INTEGER NOT NULL,  -- First night of the present level.
     anchor_to INTEGER NOT NULL,  -- Last of the nights whose median creep is measured from.
     accepted_night INTEGER NOT NULL,  -- The latest night that was accepted, or 0.
     creep INTEGER NOT NULL,  -- 1 if the latest shift was a creep for the worse, -1 for the better, else 0.

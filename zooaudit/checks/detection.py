@@ -27,24 +27,43 @@ def update_shifts(
 
     A parameter missing from `params` takes its default.
     """
-    if con.execute("SELECT 1 FROM store.stale_series LIMIT 1").fetchone() is None:
+    if not _has_rows(con, "store.stale_series"):
         return
     values: dict[str, object] = {name: float(params.get(name, default)) for name, default in DEFAULTS.items()}
     values["series_ids"] = None if series_ids is None else list(series_ids)
 
-    _run(con, values, "terms", "load")
-    # A shift changes how the nights after it are judged, so a round takes each series to its next one at most.
-    unfinished = True
-    while unfinished:
-        _run(con, values, "windows", "steps", "drifts", "advance")
-        unfinished = con.fetchone() != (0,)
-    _run(con, values, "states")
+    while _run(con, values, "stale") == (True,):
+        _run(con, values, "terms", "load")
+        while _judge_round(con, values):
+            pass
+        _run(con, values, "states")
+    con.execute("DROP TABLE scan_stale")
 
 
-def _run(con: duckdb.DuckDBPyConnection, values: Mapping[str, object], *scripts: str) -> None:
+def _judge_round(con: duckdb.DuckDBPyConnection, values: Mapping[str, object]) -> bool:
+    """Take each series as far as its next shift, which changes how later nights are judged; say if nights are left."""
+    # With few series the time goes on planning queries, so those that have no input are left out.
+    may_step, may_drift = _run(con, values, "windows", "splits")
+    if may_step:
+        _run(con, values, "steps")
+    if may_drift:
+        _run(con, values, "drifts")
+    if _has_rows(con, "scan_found"):
+        _run(con, values, "shifts")
+    return _run(con, values, "advance") == (True,)
+
+
+def _has_rows(con: duckdb.DuckDBPyConnection, table: str) -> bool:
+    return bool(con.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchall())
+
+
+def _run(con: duckdb.DuckDBPyConnection, values: Mapping[str, object], *scripts: str) -> tuple[object, ...]:
+    """Run the scripts in turn, and return the row that the last statement gives."""
+    rows = []
     for script in scripts:
         for statement in con.extract_statements(_text(script)):
-            con.execute(statement, {name: values[name] for name in statement.named_parameters})
+            rows = con.execute(statement, {name: values[name] for name in statement.named_parameters}).fetchall()
+    return rows[0] if rows else ()
 
 
 @cache
