@@ -4,7 +4,7 @@
 -- An accept ends the slowdown, and the nights up to it become the anchor.
 INSERT INTO store.series_events BY NAME
 SELECT series_id, until AS night, event + 1 AS event, accept_at AS event_at, level_from,
-       greatest(anchor_to, until) AS anchor_to, until AS accepted_night, creep
+       greatest(anchor_to, until) AS anchor_to, until AS accepted_night, 0 AS creep
 FROM scan_round
 WHERE accept_night = until AND NOT EXISTS (FROM scan_found WHERE series_id = scan_round.series_id AND night <= until);
 

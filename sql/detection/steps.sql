@@ -2,7 +2,7 @@
 
 INSERT INTO scan_found BY NAME
 WITH sides AS (
-    SELECT series_id, night, lasted, width, noise, creep, held, ys, vals,
+    SELECT series_id, night, lasted, width, noise, creep, slow_level, held, ys, vals,
            ys[-held : -lasted - 1] AS older,
            ys[-lasted:] AS newer,
            list_median(flatten([[y - o FOR o IN older] FOR y IN newer])) AS shift
@@ -25,22 +25,29 @@ WITH sides AS (
 ), judged AS (
     SELECT *,
            -- A few older nights cannot give much evidence, and need not when a wide empty band parts the two sides.
+           -- It may narrow as the step lasts, but not in a short series, whose noise is uncertain.
            if(shift > 0, list_min(newer) - list_max(older), list_min(older) - list_max(newer)) AS band,
-           band * lasted > 3 * $evidence * greatest(noise, $min_change / 5)
+           band * least(lasted, len(ys) / 3) > 3 * $evidence * greatest(noise, $min_change / 5)
                AND list_max(newer) - list_min(newer) < abs(shift) / 2 AS clear
     FROM sides JOIN weighed USING (series_id, night, lasted)
     WHERE evidence > $evidence OR clear
+), fitted AS (
+    SELECT *, ys[-least(held, lasted + 10):] AS around, range(1 + lasted - len(around), 1 + lasted) AS ages FROM judged
 ), shaped AS (
-    -- It is a creep if a slope leaves clearly less of the nights around it unexplained than a step does.
-    SELECT *, ys[-least(held, lasted + 10):] AS around,
-           NOT clear AND misfit(around, range(len(around)))
-               < 0.9 * misfit(around, [(i >= len(around) - lasted)::INTEGER FOR i IN range(len(around))]) AS sloped
-    FROM judged
+    -- It is a creep if a slope, straight or starting a little earlier, fits the nights around it clearly better than
+    -- a step does. In a series that has already slowed, about as well is enough.
+    SELECT *,
+           shift > 0 AND slow_level IS NOT NULL AS again,
+           least(misfit(around, ages), misfit(around, [greatest(age + 3, 0) FOR age IN ages]))
+               < if(again, 1.2, 0.9) * misfit(around, [(age > 0)::INTEGER FOR age IN ages]) AS sloped,
+           (sloped AND again) OR (creep * shift > 0 AND (sloped OR held < window_nights())) AS goes_on
+    FROM fitted
 )
-SELECT series_id, night, if(sloped, 'creep', 'step') AS pattern, 1 AS preference, lasted, lasted AS new_nights,
+SELECT series_id, night, if(NOT clear AND (sloped OR goes_on), 'creep', 'step') AS pattern, 1 AS preference,
+       lasted, lasted AS new_nights,
        list_median(vals[-held : -lasted - 1]) AS before,
        list_median(vals[-lasted:]) AS after
 FROM shaped
--- More of a creep that was just reported is left to drifts.sql, which waits until it has gone much further.
-WHERE clear OR NOT (creep * shift > 0 AND (sloped OR (held < window_nights() AND abs(shift) < 1.5 * $min_creep)))
+-- A little more of a creep that is known is left to drifts.sql, which waits until it has gone much further.
+WHERE clear OR NOT goes_on OR abs(shift) > 1.5 * $min_creep
 QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY night, clear DESC, evidence DESC, lasted) = 1;
