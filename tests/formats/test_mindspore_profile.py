@@ -114,6 +114,10 @@ def test_a_bad_detail_row_is_located():
     assert result.status == "partial"
 
 
+def test_a_total_row_is_not_counted_again():
+    assert ascend(detail=MINDSPORE_DETAIL + "Total,1.0\n")[Profile][0].iteration_s == approx(0.001)
+
+
 def test_a_cut_lead_file_is_partial():
     assert ascend(MINDSPORE_LEAD[:-9]).status == "partial"
 

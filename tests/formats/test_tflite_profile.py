@@ -37,5 +37,6 @@ def test_a_bad_row_is_located():
     assert ([(each.code, each.line) for each in result.problems], len(result[ProfileOp])) == ([("bad_line", 13)], 1)
 
 
-def test_a_page_that_quotes_the_output_is_not_claimed():
+def test_a_page_or_program_that_quotes_the_output_is_not_claimed():
+    assert read(f"LOG = '''\n{TFLITE}'''\n").format is None
     assert read(f"# How to profile\n\n```\n{TFLITE}```\n").format is None

@@ -1,5 +1,6 @@
 """Streams the validated events of a JSON array, bare or under `traceEvents`, without holding the file in memory."""
 
+import re
 from collections.abc import Iterator
 from itertools import count, repeat
 from typing import Any
@@ -14,6 +15,7 @@ from zooaudit.records.base import Problem
 
 Event = dict[str, Any]
 EVENTS = "traceEvents"
+OPENS_EVENTS = re.compile(rb'"traceEvents"\s*:\s*\[')
 MOST_BAD_EVENTS = 1000
 
 

@@ -116,7 +116,7 @@ def moment(micros: float | None) -> Micros | None:
 
 def dimensions(values: Iterable[Any]) -> list[int | None]:
     """Sizes given as numbers or digits. Anything else, such as the -1 of a dynamic axis, is unknown."""
-    texts = (str(value).strip() for value in values)
+    texts = (str(value).strip().removesuffix(".0") for value in values)
     return [int(text) if text.isdecimal() and len(text) < 19 else None for text in texts]
 
 

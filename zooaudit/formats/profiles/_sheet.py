@@ -12,6 +12,7 @@ from zooaudit.formats.base.validation import schema
 from zooaudit.records.base import Problem
 
 Row = dict[str, Any]
+TOTAL_ROWS = frozenset({"total", "totals", "grand total"})  # added in a spreadsheet; `Sum` is an operator
 
 
 class Records:
@@ -66,6 +67,8 @@ class Sheet(Records):
         for item in self._table:
             if isinstance(item, Problem):
                 self.problems.append(item)
+            elif next(iter(item[1].values()), "").lower() in TOTAL_ROWS:
+                continue
             elif (row := self.parse(*item)) is not None:
                 yield item[0], row
 

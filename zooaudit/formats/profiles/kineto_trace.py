@@ -11,7 +11,7 @@ from typing import Any
 
 from zooaudit.formats.base.contract import Reader, Rows
 from zooaudit.formats.base.input import Head, Input, to_json
-from zooaudit.formats.profiles._events import Events
+from zooaudit.formats.profiles._events import OPENS_EVENTS, Events
 from zooaudit.formats.profiles._kineto_timeline import Label, Timeline
 from zooaudit.formats.profiles._operators import Operator, after_warm_up, moment, profile_rows
 from zooaudit.records.profiles import Profile
@@ -26,6 +26,7 @@ _OWN_CATEGORY = re.compile(
 )
 _OLD_CATEGORY = re.compile(rb'"cat"\s*:\s*"([Kk]ernel|Operator|Runtime|Memcpy|Memset)"')
 _OWN_MEMBER = re.compile(rb'"(schemaVersion|deviceProperties|distributedInfo|baseTimeNanoseconds)"\s*:')
+_DEVICES = re.compile(rb'"deviceProperties"\s*:\s*\[')
 _LINK = re.compile(rb'"([Ee]xternal id|correlation)"\s*:')
 _GENERATED = re.compile(r"_\d+$")
 
@@ -34,8 +35,8 @@ def matches(head: Head) -> bool:
     data = head.data
     if not data.startswith(b"{"):
         return False
-    if b'"traceEvents"' not in data:  # the process groups of a large job can fill the head
-        return {b"schemaVersion", b"deviceProperties"} <= set(_OWN_MEMBER.findall(data))
+    if not OPENS_EVENTS.search(data):  # the process groups of a large job can fill the head
+        return b'"schemaVersion"' in data and bool(_DEVICES.search(data))
     return bool(
         _OWN_CATEGORY.search(data) or _OWN_MEMBER.search(data) or (_OLD_CATEGORY.search(data) and _LINK.search(data))
     )

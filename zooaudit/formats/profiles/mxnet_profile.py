@@ -7,7 +7,7 @@ from typing import Any
 
 from zooaudit.formats.base.contract import Reader, Rows
 from zooaudit.formats.base.input import Head, Input, to_json
-from zooaudit.formats.profiles._events import Event, Events
+from zooaudit.formats.profiles._events import OPENS_EVENTS, Event, Events
 from zooaudit.formats.profiles._operators import US, Operator, after_warm_up, moment, profile_rows
 from zooaudit.records.base import Problem
 from zooaudit.records.profiles import Profile
@@ -25,7 +25,7 @@ Calls = dict[Operator, list[tuple[float, float]]]
 
 def matches(head: Head) -> bool:
     data = head.data
-    if not data.startswith(b"{") or b'"traceEvents"' not in data:
+    if not data.startswith(b"{") or not OPENS_EVENTS.search(data):
         return False
     return bool(
         (_DEVICE.search(data) and b'"process_name"' in data) or (_OPERATOR.search(data) and _BEGIN.search(data))

@@ -21,6 +21,7 @@ Lines = Iterator[tuple[int, str]]
 _SECTION = re.compile(
     rb"Profiling Info for (Benchmark Initialization|Regular Benchmark Runs):\s*\n(.*\n){0,3}?.{0,80}= Run Order ="
 )
+_QUOTED = re.compile(rb"```|'{3}|\"{3}")
 _LOGCAT = re.compile(r"^(\d\d-\d\d [\d:.]+ +)?(\d+ +\d+ [A-Z] tflite *|[A-Z]/tflite *(\( *\d+\))?): ?")
 _GRAPH = re.compile(r"\bGraph: \[([^\]]+)\]")
 _FIGURE = re.compile(r"(\w{1,10})=(\d{1,15}(?:\.\d*)?(?:e[-+]\d\d)?)")
@@ -28,13 +29,13 @@ _NUMBER = r"-?(?:[\d.]++(?:e[-+]?\d+)?|nan|inf)%?"
 
 
 def matches(head: Head) -> bool:
-    """A code fence above the section means that a page quotes the output."""
+    """A code fence or a triple quote above the section means that a page or a program quotes the output."""
     section = b"Profiling Info for " in head.data and _SECTION.search(head.data)
-    return bool(section and b"```" not in head.data[: section.start()])
+    return bool(section and not _QUOTED.search(head.data, 0, section.start()))
 
 
 def read(source: Input) -> Rows:
-    lines = ((number, _LOGCAT.sub("", line)) for number, line in source.lines())
+    lines = ((number, _LOGCAT.sub("", line.replace("\xa0", " "))) for number, line in source.lines())
     model = None
     for _, line in lines:
         if REGULAR in line:
