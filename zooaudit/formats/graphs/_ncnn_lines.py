@@ -1,8 +1,9 @@
 """The text layout that ncnn and pnnx share: a header, then per layer a type, a name, its blobs and further items."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from zooaudit.formats.base.contract import Rejected
@@ -12,10 +13,11 @@ from zooaudit.records.base import Problem
 MAGIC = 7767517
 PNNX_INPUT = re.compile(rb"^[ \t]*pnnx\.Input\s", re.MULTILINE)
 WRAPPED_LINES = 64
+COPIED_CHARS = 2**30  # each layer on a line copies the rest of that line
 
 _INTEGER = re.compile(r"\s*([-+]?\d{1,18})(?!\S)", re.ASCII)
 _LAYER = re.compile(r"\s*[^\s\d=-][^\s=]*\s+\S+\s+\d{1,9}\s+\d{1,9}(?!\S)", re.ASCII)
-_PAIR = re.compile(r"\s*-?\d+=", re.ASCII)
+_PAIRS = re.compile(r'(\s*-?\d+=("[^"]*"|\S*))+', re.ASCII)
 _BLANKS = re.compile(r"\s+", re.ASCII)
 
 Columns = tuple[str, str, list[str], list[str], str]
@@ -31,7 +33,7 @@ class Header(NamedTuple):
 
 def split_header(source: Input) -> tuple[Header, Iterator[tuple[int, str]]]:
     """The header, and the numbered lines after it that are not blank."""
-    lines = ((number, text) for number, text in source.lines() if text and not text.isspace())
+    lines = _filled_lines(source)
     numbers: list[int] = []
     last = source.first_line
     for number, text in lines:
@@ -46,6 +48,13 @@ def split_header(source: Input) -> tuple[Header, Iterator[tuple[int, str]]]:
                 return Header(None, numbers[0], numbers[1], last), rest
             return Header(MAGIC, 0, 0, number), rest
     raise Rejected("cut_short", "the graph ends inside its header: it was cut, or is still being written", last)
+
+
+def _filled_lines(source: Input) -> Iterator[tuple[int, str]]:
+    """Decodes a block at a time, which is several times faster than `Input.lines`."""
+    for first, block in source.blocks():
+        texts = source.decode(b"\n".join(block)).split("\n")
+        yield from [(number, text) for number, text in enumerate(map(str.rstrip, texts), first) if text]
 
 
 def total(counts: list[int | None]) -> int | None:
@@ -74,32 +83,44 @@ def _split_at_blanks(text: str, _: None, most: int) -> list[str]:
     return _BLANKS.split(text.strip(" \t"), most) if most else [text]
 
 
-def starts_layer(text: str) -> bool:
-    return bool(_LAYER.match(text))
-
-
 def layers(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Columns] | Problem]:
-    """Each layer with its line number. ncnn reads words, not lines, so a layer may go on in the lines below it."""
-    group: list[tuple[int, str]] = []
-    for line in lines:
-        if group and (_LAYER.match(line[1]) or len(group) == WRAPPED_LINES):
-            yield from _joined(group)
-            group = []
-        group.append(line)
-    yield from _joined(group)
-
-
-def _joined(group: list[tuple[int, str]]) -> Iterator[tuple[int, Columns] | Problem]:
-    """`group` is a line, and those below it that do not look like the start of a layer."""
-    while group:
-        number, text = group[0]
-        found, used = columns(text), 1
-        while used < len(group) and (found is None or _PAIR.match(group[used][1])):
-            text, used = f"{text} {group[used][1]}", used + 1
-            found = columns(text)
-        if found is None:
+    """Each layer with its line number. ncnn reads words, not lines: a layer may span lines, or share one."""
+    queue, copied = deque(lines), 0
+    while queue:
+        number, text = queue.popleft()
+        if not (found := columns(text) or _wrapped(text, queue)):
             message = "not a layer: expected a type, a name, two counts and that many blob names"
-            yield Problem("bad_line", message, number, text=group[0][1][:1000])
-        else:
-            yield number, found
-        group = group[used if found else 1 :]
+            yield Problem("bad_line", message, number, text=text[:1000])
+            continue
+        only_pairs = found[4].count(" ") < max(found[4].count("="), 1) and "\t" not in text
+        if not only_pairs or (queue and not queue[0][1][0].isalpha()):
+            found = (*found[:4], _pairs(number, found[4], queue))
+            if (copied := copied + len(text)) > COPIED_CHARS:
+                raise Rejected("over_limit", "one line holds thousands of layers; write one layer to a line", number)
+        yield number, found
+
+
+def _wrapped(text: str, queue: deque[tuple[int, str]]) -> Columns | None:
+    """Completes a layer from the lines below it, and takes them from the queue only if that works."""
+    for used, (_, more) in enumerate(list(islice(queue, WRAPPED_LINES)), 1):
+        if _LAYER.match(more):
+            break
+        if found := columns(text := f"{text} {more}"):
+            for _ in range(used):
+                queue.popleft()
+            return found
+    return None
+
+
+def _pairs(number: int, text: str, queue: deque[tuple[int, str]]) -> str:
+    """All of a layer's pairs, from however many lines. A layer that follows them on a line goes back in the queue."""
+    parts = []
+    while True:
+        end = pairs.end() if (pairs := _PAIRS.match(text)) else 0
+        if _LAYER.match(text, end):
+            queue.appendleft((number, text[end:]))
+            return " ".join([*parts, text[:end]])
+        parts.append(text)
+        if not queue or not _PAIRS.match(queue[0][1]):
+            return " ".join(parts)
+        number, text = queue.popleft()

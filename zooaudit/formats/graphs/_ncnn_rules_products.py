@@ -94,7 +94,7 @@ def scaled_dot_product_attention(v: Values, xs: Sequence[Dims], n: int) -> Resul
 def recurrent(gates: int, v: Values, xs: Sequence[Dims], n: int) -> Result:
     steps, features = padded(xs[0], 2)
     outputs, directions = v["num_output"], 2 if v["direction"] == 2 else 1
-    hidden: int = v.get("hidden_size", outputs)
+    hidden = v.get("hidden_size") or outputs
     _expect_features(features, v["weight_data_size"] // (directions * gates * hidden), xs[0])
     each_step = gates * hidden * (features + outputs) + (hidden * outputs if hidden != outputs else 0)
     shapes = [(steps, directions * outputs), (directions, outputs), (directions, hidden)]

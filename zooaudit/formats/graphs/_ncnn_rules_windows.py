@@ -36,7 +36,7 @@ class Window(NamedTuple):
         return self.sharing(max(self.extent + (size - 1) // self.stride * self.stride - size, 0))
 
     def sharing(self, total: int) -> "Window":
-        before = total // 2 if self.before == SAME_UPPER else total - total // 2
+        before = total - total // 2 if self.before == SAME_LOWER else total // 2
         return self.with_pads(before, total - before)
 
     def positions(self, size: int) -> int:
@@ -132,10 +132,11 @@ def deconvolution(v: Values, xs: Sequence[Dims], n: int) -> Result:
     stated = _windows(v)
     extra = tuple(v[f"output_pad_{_SIDES[axis][1]}"] for axis in axes(v))
     wanted = [v[f"output_{axis}"] for axis in axes(v)]
+    sized = min(wanted) > 0 and all(max(window.before, window.after) <= 0 for window in stated)
     windows, out = [], []
     for window, size, more, target in zip(stated, sizes, extra, wanted, strict=True):
         whole = (size - 1) * window.stride + window.extent + more
-        if min(wanted) > 0 and window.before in (SAME_UPPER, SAME_LOWER):
+        if sized:
             windows.append(window.sharing(whole - target))
         else:
             windows.append(window.with_pads(max(window.before, 0), max(window.after, 0)))
@@ -159,9 +160,10 @@ def _pooled(window: Window, size: int, pad_mode: int) -> int:
     if pad_mode in (2, 3):
         return -(-size // window.stride)
     room = size + window.before + window.after - window.kernel
-    if pad_mode == 0 and room > 0:
-        return -(-room // window.stride) + 1
-    return window.positions(size)
+    # With C's division, as in ncnn, a window that is a little larger than the input still gives an output.
+    if pad_mode == 0 and (tail := int(math.fmod(room, window.stride))):
+        room += window.stride - tail
+    return int(room / window.stride) + 1
 
 
 def unfold(v: Values, xs: Sequence[Dims], n: int) -> Dims:

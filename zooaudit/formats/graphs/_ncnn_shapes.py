@@ -51,8 +51,8 @@ def walk(nodes: list[Node], inputs: Mapping[str, Partial], *, hints: bool = Fals
             step = _infer(layer, tuple([blobs.get(blob) for blob in reads]), len(writes))
             if hints and layer.values["shape_hints"] and not step.flaw and not all(map(is_whole, step.shapes)):
                 step = _step(hinted(layer, len(writes)), step.macs)._replace(stop=step.stop)
-        for blob, shape in zip(writes, step.shapes, strict=False):
-            blobs.setdefault(blob, shape)
+        for port, blob in enumerate(writes):
+            blobs.setdefault(blob, step.shapes[port])
         steps.append(step)
     return steps
 

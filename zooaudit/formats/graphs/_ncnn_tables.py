@@ -41,6 +41,7 @@ def entry(op_type: str, release: str) -> dict[str, Any] | None:
     return found
 
 
+@lru_cache(maxsize=2**12)
 def newest_with(op_type: str) -> str | None:
     """The newest release that has the layer; None for a custom one."""
     return next((release for release in reversed(RELEASES) if entry(op_type, release)), None)
@@ -64,10 +65,10 @@ def effective(rules: Mapping[int, dict[str, Any]], given: Mapping[int, Any]) -> 
     """The given values with every default filled in."""
     values = {rule["name"]: given.get(key, rule.get("default")) for key, rule in rules.items()}
     waiting = [rule for rule in rules.values() if values[rule["name"]] is None]
-    for _ in waiting:  # defaults form chains, in no particular order of ids
+    for _ in range(len(waiting)):  # defaults form chains, in no particular order of ids
         for rule in waiting:
             values[rule["name"]] = default(rule, values)
-        if None not in values.values():
+        if not (waiting := [rule for rule in waiting if values[rule["name"]] is None]):
             break
     return values
 

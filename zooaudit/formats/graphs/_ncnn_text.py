@@ -36,23 +36,14 @@ def read(source: Input) -> Rows:
         # Without the magic number, values are listed without ids, in an order that no table records.
         layer = _layer(op_type, text) if header.magic else build(op_type, Written({}, [], sound=False))
         nodes.append(Node(line, name, inputs, outputs, layer))
-        if layer.rest and (stray := _rest_of_line(line, layer.rest, nodes)):
+        if stray := layer.rest:
             message = f"is followed by `{stray[:60]}`, which is neither an id=value pair nor a layer"
-            flaws.append((len(nodes) - 1, Flaw("stray_text", op_type, message, True, unless_last=True)))
+            taken_for_id = stray.lstrip("+-")[:1].isdigit()
+            flaws.append((len(nodes) - 1, Flaw("stray_text", op_type, message, True, unless_last=not taken_for_id)))
     for position, flaw in flaws:
         yield from located(flaw, position, nodes[position], min(header.layers, len(nodes)))
     yield from _validated(nodes, header.layers)
     yield from graph.rows(source, header, nodes, lost)
-
-
-def _rest_of_line(line: int, text: str, nodes: list[Node]) -> str:
-    """Adds the further layers that stand on a line, and returns the text that is none."""
-    while lines.starts_layer(text) and (found := lines.columns(text)):
-        op_type, name, inputs, outputs, text = found
-        written = parse(op_type, text)
-        nodes.append(Node(line, name, inputs, outputs, build(op_type, written._replace(rest=""))))
-        text = written.rest
-    return text
 
 
 def _layer(op_type: str, text: str) -> Layer:

@@ -17,8 +17,8 @@ _PAIR = re.compile(r'\s*([-+]?\d{1,10})=("[^"]*"?|\S*)', re.ASCII)
 _INT = re.compile(r"[-+]?\d{1,100}", re.ASCII)
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _STRING = re.compile(r'[A-Za-z"]')
-_TABBED = re.compile(r"=([^\s\"]+(?:\t+\S+)+)", re.ASCII)
-_SCANNED = re.compile(r"\s*([-+]?\d{1,10})=?[^, ]{1,15}", re.ASCII)
+_TABBED = re.compile(r"(?<!\S)-?\d+=([^\s\"]+(?:\t+\S+)+)", re.ASCII)
+_SCANNED = re.compile(r"\s*([-+]?\d{1,10})(?!\d)=?[^, ]{1,15}", re.ASCII)
 
 
 class Flaw(NamedTuple):

@@ -21,7 +21,7 @@ def family(op_type: str) -> str:
 def each_axis(p: Params, name: str, rank: int, default: Any = None) -> Dims:
     value = default if p.get(name) in (None, []) else p[name]
     values = list(value) if isinstance(value, list | tuple) else [value]
-    if not all(isinstance(each, int) for each in values) or len(values) not in (1, rank):
+    if not all(type(each) is int for each in values) or len(values) not in (1, rank):
         raise ValueError(name)
     return tuple(values * (rank // len(values)))
 
