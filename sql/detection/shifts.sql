@@ -12,7 +12,7 @@ WITH earliest AS (
            state.sign * after > state.sign * before AS worse,
            state.accepted_night >= first_night AS accepted,
            greatest($min_change, 2 * noise) AS tolerance,
-           coalesce(state.baseline, CASE WHEN state.anchor_to < first_night THEN state.anchor END, before) AS old_baseline,
+           coalesce(state.baseline, if(state.anchor_to < first_night, state.anchor, NULL), before) AS old_baseline,
            -- `before` rests on more nights than the anchor, and serves unless the series had already slid.
            if(was_slow OR scaled(before, size, state.sign) - scaled(old_baseline, size, state.sign) > tolerance,
               old_baseline, before) AS held_to,
@@ -41,7 +41,7 @@ SELECT series_id, night, event + 1 AS event, detected_at AS event_at,
        if(pattern = 'creep', night, night - new_nights + level_nights()) AS anchor_to,
        accepted_night,
        if(pattern = 'creep', if(worse, 1, -1), 0) AS creep,
-       -- A slowdown and its recovery leave the baseline alone. A speed-up or an accepted step hands it to the new level.
+       -- A slowdown and its recovery leave the baseline alone; a speed-up or an accepted step hands it to the anchor.
        CASE WHEN is_slow OR (was_slow AND NOT accepted AND excess > -tolerance) THEN held_to END AS baseline,
        CASE WHEN is_slow THEN after END AS slow_level,
        CASE WHEN is_slow THEN coalesce(slow_first_bad_at, first_bad_at) END AS first_bad_at,

@@ -33,7 +33,8 @@ SELECT series_id, nights, coalesce(saved_first_at, oldest_at) AS first_at, last_
        list_median(latest[-held:]) AS level,
        CASE WHEN nights >= 3 THEN noise_of(wobbles(ys)) END AS noise,
        slow_level IS NOT NULL AS regressed,
-       CASE WHEN regressed THEN times_worse(measured.baseline, slow_level, measured.sign) WHEN compared THEN 1 END AS ratio,
+       CASE WHEN regressed THEN times_worse(measured.baseline, slow_level, measured.sign)
+            WHEN compared THEN 1 END AS ratio,
        first_bad_at, last_good_at, detected_at,
        times_worse(list_median(latest[-held:-2]), latest[-1], measured.sign) AS jump
 FROM measured

@@ -29,7 +29,9 @@ WITH due AS (
            list_median(stretch[here - 2 : here]) AS lately,
            list_median(stretch[greatest(here - level_nights() + 1, 1) : here]) AS level,
            -- The nights that come before any step that could be confirmed tonight.
-           list_median(stretch[here - held + 1 : here - held + greatest(held - longest_step(), shortest_step())]) AS usual
+           list_median(
+               stretch[here - held + 1 : here - held + greatest(held - longest_step(), shortest_step())]
+           ) AS usual
     FROM placed
 ), sifted AS (
     -- Each verdict needs tonight itself to agree with it. Most nights fail here, and cost no more.
@@ -59,7 +61,8 @@ SELECT series_id, night, sign, size, held, vals, ys, anchor, anchor_to, creep, b
        greatest(0.66 * list_aggregate(wobbles, 'quantile_cont', 0.25), $min_change / 5, 1e-9) AS width
 FROM wobbled;
 
--- What this round confirms. The change has `lasted` that many nights, of which the last `new_nights` are at the new level.
+-- What this round confirms. The change has `lasted` that many nights, the last `new_nights` of them at the new level.
+-- Of two findings on one night, the lower `preference` wins.
 CREATE OR REPLACE TEMP TABLE scan_found (
     series_id VARCHAR, night INTEGER, pattern VARCHAR, preference INTEGER, lasted INTEGER, new_nights INTEGER,
     before DOUBLE, after DOUBLE

@@ -1,4 +1,4 @@
-"""The regression detector on simulated series. Cases share one run, since a run costs the same for one series or many."""
+"""The regression detector on simulated series. Cases share one run, which costs little more than a run of one."""
 
 import math
 import random
