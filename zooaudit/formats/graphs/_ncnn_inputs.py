@@ -24,11 +24,15 @@ class Inferred(NamedTuple):
 
 
 def infer(nodes: list[Node], wiring: Wiring, setting: Any) -> Inferred:
-    stated = {blob: None if at is None else _stated(nodes, at, blob) for blob, at in wiring.inputs.items()}
-    chosen = _chosen(nodes, wiring, setting)
-    if not chosen:
+    stated: dict[str, Partial] = dict.fromkeys(wiring.inputs)
+    channels = _first_channels(nodes)
+    for at in {at for at in wiring.inputs.values() if at is not None}:
+        shapes = zip(nodes[at].outputs, _stated(nodes[at], channels), strict=True)
+        stated |= {blob: shape for blob, shape in shapes if wiring.inputs.get(blob) == at}
+    if not (chosen := _chosen(nodes, wiring, setting)):
         steps = walk(nodes, stated, hints=True)
         return Inferred(stated, stated, _excused(nodes, stated, steps) if _mismatches(steps) else steps)
+    # A leading axis is a batch if the stated rank says so, or if the graph fits better without it.
     plain = stated | chosen
     unbatched = plain | {blob: shape[1:] for blob, shape in chosen.items() if _may_have_batch(shape)}
     if any(len(shape) > 4 or len(shape) - 1 == len(stated[blob] or shape) for blob, shape in chosen.items()):
@@ -59,24 +63,23 @@ def _chosen(nodes: list[Node], wiring: Wiring, setting: Any) -> dict[str, Dims]:
     return chosen
 
 
-def _stated(nodes: list[Node], position: int, blob: str) -> Partial:
-    node = nodes[position]
-    v = node.layer.values
+def _stated(node: Node, channels: int | None) -> list[Partial]:
+    """For each output of an Input layer."""
+    v, n = node.layer.values, len(node.outputs)
     if not node.layer.sound:
-        return None
+        return [None] * n
     rank = 4 if v["d"] > 0 else 3 if v["c"] > 0 else 2 if v["h"] > 0 else 1
     shape = tuple(v[axis] if v[axis] > 0 else None for axis in AXES[rank])
     if not is_whole(shape):
-        hint = hinted(node.layer, len(node.outputs))[node.outputs.index(blob)] if v["shape_hints"] else None
-        return hint or (shape if rank > 2 else None)
-    if rank == 3 and v["w"] <= IMAGE_CHANNELS < v["c"] and _first_channels(nodes, position) == v["w"]:
-        return shape[::-1]  # files from 2017 list c, h, w
-    return shape
+        return [hint or (shape if rank > 2 else None) for hint in hinted(node.layer, n)]
+    if rank == 3 and channels == v["w"] <= IMAGE_CHANNELS < v["c"]:
+        return [shape[::-1]] * n  # files from 2017 list c, h, w
+    return [shape] * n
 
 
-def _first_channels(nodes: list[Node], position: int) -> int | None:
+def _first_channels(nodes: list[Node]) -> int | None:
     """The input channels of the first convolution, unless the axes are rearranged before it."""
-    for node in nodes[position:]:
+    for node in nodes:
         v = node.layer.values
         if node.layer.op_type == "Convolution" and (each := v["num_output"] * kernel_size(v)):
             return int(v["weight_data_size"] // each)

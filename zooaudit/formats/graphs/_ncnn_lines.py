@@ -114,7 +114,7 @@ def _wrapped(text: str, queue: deque[tuple[int, str]]) -> Columns | None:
 
 def _pairs(number: int, text: str, queue: deque[tuple[int, str]]) -> str:
     """All of a layer's pairs, from however many lines. A layer that follows them on a line goes back in the queue."""
-    parts = []
+    parts: list[str] = []
     while True:
         end = pairs.end() if (pairs := _PAIRS.match(text)) else 0
         if _LAYER.match(text, end):
