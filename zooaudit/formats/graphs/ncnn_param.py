@@ -7,7 +7,7 @@ from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.graphs._ncnn_lines import PNNX_INPUT
 
 _START = re.compile(
-    rb"""\s*(7767517\s+(-?\d+\s+-?\d+(\s|\Z)|\d*\s*\Z|Input\s)
+    rb"""\s*(7767517\s+(-?\d+\s+-?\d+(\s|\Z)|(\d+\s*)?\Z|Input\s)
     |(\d+\s+){2,3}Input[ \t]+\S+[ \t]+0[ \t]+1\s)  # too old to have the magic number""",
     re.VERBOSE,
 )
