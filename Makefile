@@ -11,9 +11,10 @@ demo: install
 test: install
 	$(BIN)/pytest -n 2 --dist loadfile
 
-# mypy and import-linter cannot see that flows/ is packaged as zooaudit.flows, hence the link.
+# mypy and import-linter cannot see that flows/ and sql/ are packaged inside zooaudit, hence the links.
 lint: install
 	ln -sfn ../flows zooaudit/flows
+	ln -sfn ../sql zooaudit/sql
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -1,8 +1,10 @@
 """Rows as Arrow batches, typed by their annotations."""
 
+import sys
 import types
 import typing
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -11,7 +13,14 @@ import pyarrow as pa
 UNSTORABLE = (OverflowError, UnicodeError, pa.ArrowInvalid)
 """What `to_batch` raises for a value that its column cannot hold."""
 
-_PLAIN = {int: pa.int64(), float: pa.float64(), str: pa.string(), bool: pa.bool_(), bytes: pa.binary()}
+_PLAIN = {
+    int: pa.int64(),
+    float: pa.float64(),
+    str: pa.string(),
+    bool: pa.bool_(),
+    bytes: pa.binary(),
+    datetime: pa.timestamp("us"),
+}
 _MARKED = {"json": pa.string(), "timestamp": pa.timestamp("us")}
 
 
@@ -37,3 +46,22 @@ def _arrow_type(hint: Any) -> pa.DataType:
     if origin is list:
         return pa.list_(_arrow_type(arguments[0]))
     return pa.string() if origin is Literal else _PLAIN[hint]
+
+
+def spare_pandas() -> None:
+    """pyarrow imports pandas, 0.4 s, just to ask whether a list is a Series. It asks once and remembers the answer.
+
+    Only for processes that are ours alone, since pyarrow then no longer recognises pandas objects by itself.
+    """
+
+    class NoPandas:
+        def find_spec(self, name: str, *_: object) -> None:
+            if name == "pandas":
+                raise ImportError(name)
+
+    finder: Any = NoPandas()
+    sys.meta_path.insert(0, finder)
+    try:
+        pa.array([0])
+    finally:
+        sys.meta_path.remove(finder)

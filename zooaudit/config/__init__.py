@@ -1,0 +1,1 @@
+"""`zooaudit.toml`: loading it, and applying it to paths."""

@@ -1,0 +1,13 @@
+"""Errors that are told to the user in one sentence, with no traceback."""
+
+
+class ZooauditError(Exception):
+    """The work could not be done: the warehouse is busy, damaged or out of space. Exit status 3."""
+
+    exit_status = 3
+
+
+class UsageError(ZooauditError):
+    """Wrong usage or config. Exit status 2."""
+
+    exit_status = 2

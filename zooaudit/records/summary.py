@@ -1,0 +1,38 @@
+"""What a run tells its caller."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass
+class Summary:
+    """The outcome of one run."""
+
+    run_id: int
+    as_of: datetime
+    warehouse: Path
+    """The published DuckDB file."""
+    reasons: list[str] = field(default_factory=list)
+    """Why the run is incomplete; empty if it is not."""
+    files: dict[str, int] = field(default_factory=dict)
+    """Files by status."""
+    files_seen: int = 0
+    files_read: int = 0
+    rows_landed: int = 0
+    compared: int = 0
+    subjects: int = 0
+    not_compared: list[str] = field(default_factory=list)
+    """Counts and reasons for the subjects that were not compared."""
+    findings: dict[str, int] = field(default_factory=dict)
+    """Standing findings by severity."""
+    news: list[str] = field(default_factory=list)
+    """Incidents that this run opened, found worse or resolved."""
+    open_incidents: int = 0
+    mail: list[str] = field(default_factory=list)
+    """What became of each mail."""
+    report: Path | None = None
+
+    @property
+    def status(self) -> str:
+        return "incomplete" if self.reasons else "complete"
