@@ -34,7 +34,9 @@ class Schema:
 
         return Draft202012Validator(self.document)
 
-    def violation(self, record: Any, line: int | None = None, under: str = "") -> Problem | None:
+    def violation(
+        self, record: Any, line: int | None = None, under: str = "", *, quickly: bool = False
+    ) -> Problem | None:
         """What is wrong with the record, if anything. `under` is the record's own JSON pointer in its file."""
         try:
             if self.is_valid(record):
@@ -44,7 +46,10 @@ class Schema:
         from jsonschema.exceptions import best_match
 
         path: Iterable[Any]
-        if worded := best_match(self.reference.iter_errors(record)):
+        if quickly:
+            first = next(self._fast.iter_errors(record))
+            path, message = first.instance_path, first.message
+        elif worded := best_match(self.reference.iter_errors(record)):
             path, message = worded.absolute_path, worded.message
         else:  # NaN and infinity are numbers to jsonschema
             path, message = next(self._fast.iter_errors(record)).instance_path, "not a finite number"
