@@ -1,0 +1,15 @@
+-- Derived: one row per series that has a point.
+CREATE TABLE store.series (
+    series_id VARCHAR NOT NULL,  -- The series: model, device, runtime, variant, metric and unit, hashed.
+    name VARCHAR NOT NULL,  -- The series in a few words.
+    kind VARCHAR NOT NULL,  -- benchmark or profile.
+    model VARCHAR,  -- The model.
+    device VARCHAR,  -- The device.
+    runtime VARCHAR,  -- The runtime.
+    variant VARCHAR,  -- Whatever else tells series apart, as key=value pairs.
+    metric VARCHAR NOT NULL,  -- What is measured.
+    unit VARCHAR,  -- The unit: s for every time.
+    higher_is_better BOOLEAN NOT NULL,  -- Which way the metric improves.
+    source VARCHAR NOT NULL,  -- Source of its newest point.
+    path VARCHAR NOT NULL  -- File of its newest point.
+);

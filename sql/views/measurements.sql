@@ -1,0 +1,69 @@
+-- What tells the rows of one line apart.
+CREATE MACRO store.row_hash(r) AS
+md5(json_array(r.model, r.device, r.runtime, r.variant, r.metric, r.value, r.unit, r.measured_at, r.failure, r.host,
+               r.runtime_version, r.extra));
+
+-- Every benchmark result and every profile's time per iteration, each under the version that brought it, with the
+-- identity of its series. What a row does not state comes from its path.
+-- series_id: The series: model, device, runtime, variant, metric and unit, hashed.
+-- time_source: Where the time came from: record, path, commit or run.
+CREATE VIEW store.results AS
+WITH new_parts AS (
+    SELECT v.*, f.adds_only
+    FROM store.version_parts v JOIN store.folded f USING (version_id)
+    ANTI JOIN store.parts old ON old.content_id = f.previous_id AND old.part_id = v.part_id
+), stated AS (
+    SELECT v.version_id, v.source, v.path, v.seq, v.kind, r.line,
+           -- A harness names a benchmark, not a model.
+           v.format <> 'measurements' AND v.model <> r.model AS is_benchmark_name,
+           if(is_benchmark_name, v.model, coalesce(r.model, v.model, v.lineage)) AS model,
+           coalesce(r.device, v.device) AS device, coalesce(r.runtime, v.runtime) AS runtime,
+           nullif(concat_ws(',', v.labels, if(is_benchmark_name, 'benchmark=' || r.model, NULL), r.variant), '') AS variant,
+           r.metric, r.value, r.unit, r.higher_is_better, coalesce(r.measured_at, v.version_at) AS measured_at,
+           if(r.measured_at IS NULL, v.time_source, 'record') AS time_source, r.failure,
+           coalesce(r.host, v.host) AS host, coalesce(r.runtime_version, v.runtime_version) AS runtime_version,
+           r.extra, NULL AS profile_lineage
+    FROM new_parts v
+    JOIN store.measurement_rows r USING (part_id)
+    LEFT JOIN (SELECT version_id, line, list(row_hash) AS hashes FROM store.carried_rows GROUP BY ALL) c
+        ON c.version_id = v.version_id AND c.line IS NOT DISTINCT FROM r.line
+    WHERE CASE WHEN c.hashes IS NULL THEN true ELSE NOT list_contains(c.hashes, store.row_hash(r)) END
+    UNION ALL BY NAME
+    SELECT v.version_id, v.source, v.path, v.seq, v.kind, coalesce(v.model, p.model, v.lineage) AS model,
+           coalesce(v.device, p.device) AS device, coalesce(v.runtime, p.framework) AS runtime, v.labels AS variant,
+           'iteration_time' AS metric, p.iteration_s AS value, 's' AS unit, false AS higher_is_better,
+           v.version_at AS measured_at, v.time_source, v.host,
+           coalesce(p.runtime_version, v.runtime_version) AS runtime_version, v.lineage AS profile_lineage
+    FROM new_parts v JOIN store.profile_rows p USING (part_id)
+    WHERE p.iteration_s > 0
+), renamed AS (
+    SELECT s.* EXCLUDE (is_benchmark_name) REPLACE (
+               coalesce(m.new_name, s.model) AS model, coalesce(d.new_name, s.device) AS device,
+               coalesce(r.new_name, s.runtime) AS runtime, coalesce(x.new_name, s.metric) AS metric)
+    FROM stated s
+    LEFT JOIN store.aliases m ON m.field = 'model' AND m.old_name = s.model
+    LEFT JOIN store.aliases d ON d.field = 'device' AND d.old_name = s.device
+    LEFT JOIN store.aliases r ON r.field = 'runtime' AND r.old_name = s.runtime
+    LEFT JOIN store.aliases x ON x.field = 'metric' AND x.old_name = s.metric
+)
+SELECT md5(concat(model, chr(31), device, chr(31), runtime, chr(31), variant, chr(31), metric, chr(31), unit, chr(31),
+                  profile_lineage))[:12] AS series_id,
+       * EXCLUDE (profile_lineage)
+FROM renamed;
+
+-- One row per benchmark value of every file, past versions and repeats included.
+-- model: The model.
+-- device: The device.
+-- runtime: The runtime.
+CREATE VIEW measurements AS
+SELECT source, path, line, series_id, model, device, runtime, variant, metric, value, unit, higher_is_better,
+       measured_at, time_source, host, runtime_version, extra::JSON AS extra, version_id
+FROM store.results WHERE kind = 'benchmark' AND value IS NOT NULL;
+
+-- One row per benchmark that failed instead of giving a value, past ones included.
+-- model: The model.
+-- device: The device.
+-- runtime: The runtime.
+CREATE VIEW failed_measurements AS
+SELECT source, path, line, model, device, runtime, variant, metric, failure, measured_at, version_id
+FROM store.results WHERE kind = 'benchmark' AND value IS NULL;

@@ -1,0 +1,2 @@
+-- One row per run, past ones included.
+CREATE VIEW runs AS FROM store.runs;

@@ -1,0 +1,53 @@
+"""Connections to DuckDB, set up the same way everywhere, and the few idioms that all callers use."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+def connect(file: Path | None = None, *, read_only: bool = False, memory_mb: int | None = None) -> DuckDBPyConnection:
+    """With no file, a database in memory."""
+    config = dict(OFFLINE)
+    if file and not read_only:
+        config["storage_compatibility_version"] = "v1.4.0"  # so that older DuckDB clients open it
+    if memory_mb:
+        config["memory_limit"] = f"{memory_mb}MiB"
+    con = duckdb.connect(str(file or ":memory:"), read_only=read_only, config=config)
+    con.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return con
+
+
+@contextmanager
+def transaction(con: DuckDBPyConnection) -> Iterator[None]:
+    """Let errors pass through it: after a failed statement DuckDB's COMMIT keeps nothing and says nothing."""
+    con.begin()
+    try:
+        yield
+    except BaseException:
+        with suppress(duckdb.Error):
+            con.rollback()
+        raise
+    con.commit()
+
+
+def insert(con: DuckDBPyConnection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Inserts named tuples of one type by the names of their fields."""
+    if rows:
+        from zooaudit.records.arrow import to_batch
+
+        insert_arrow(con, table, to_batch(type(rows[0]), rows))
+
+
+def insert_arrow(con: DuckDBPyConnection, table: str, batches: Any) -> None:
+    con.register("incoming", batches)
+    try:
+        con.execute(f"INSERT INTO {table} BY NAME FROM incoming")
+    finally:
+        with suppress(duckdb.Error):  # an aborted transaction refuses this too
+            con.unregister("incoming")

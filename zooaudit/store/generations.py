@@ -1,0 +1,76 @@
+"""Published copies of the warehouse, each in a folder of its own behind the link `zoo.duckdb`.
+
+DuckDB resolves the link, so a user's locks and write-ahead log stay in the generation that they opened. Renaming a new
+file over an old path would let that log be replayed into it.
+"""
+
+import fcntl
+import os
+import shutil
+from pathlib import Path
+
+NAME = "zoo.duckdb"
+STAMP = "as-published"
+
+
+def publish(folder: Path, database: Path) -> None:
+    number = max((int(old.name) for old in _generations(folder)), default=0) + 1
+    building = folder / "gen" / "building"
+    building.mkdir(parents=True)
+    try:
+        copy = Path(shutil.copyfile(database, building / NAME))
+        copy.chmod(0o644)  # 0444 would make a plain duckdb.connect() fail for all but root
+        (building / STAMP).write_text(_stamp(copy))
+        sync(copy, building / STAMP, building)
+    except OSError:
+        sweep(folder)
+        raise
+    generation = building.rename(building.with_name(f"{number:06}"))
+    sync(generation.parent)
+    link = folder / f".{NAME}.new"
+    link.unlink(missing_ok=True)
+    link.symlink_to((generation / NAME).relative_to(folder))
+    link.replace(folder / NAME)
+    sync(folder)
+
+
+def sweep(folder: Path) -> None:
+    for leftover in ("building", "removing"):
+        shutil.rmtree(folder / "gen" / leftover, ignore_errors=True)
+
+
+def prune(folder: Path, keep: int) -> None:
+    """Removes all but the newest, sparing any that is open or that a user wrote to."""
+    for generation in _generations(folder)[:-keep]:
+        if not touched(generation):
+            with (generation / NAME).open("r+b") as file:
+                try:
+                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except OSError:
+                    continue
+                shutil.rmtree(generation.rename(generation.with_name("removing")))
+
+
+def touched(generation: Path) -> bool:
+    try:
+        return (generation / f"{NAME}.wal").exists() or (generation / STAMP).read_text() != _stamp(generation / NAME)
+    except OSError:
+        return True
+
+
+def sync(*paths: Path) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _generations(folder: Path) -> list[Path]:
+    return sorted((path for path in (folder / "gen").glob("*") if path.name.isdigit()), key=lambda path: int(path.name))
+
+
+def _stamp(file: Path) -> str:
+    status = file.stat()
+    return f"{status.st_size} {status.st_mtime_ns}\n"

@@ -1,0 +1,60 @@
+"""The warehouse's record of runs."""
+
+from datetime import datetime
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit.records.summary import Summary
+from zooaudit.records.times import now
+from zooaudit.store.database import transaction
+
+
+def begin(con: DuckDBPyConnection, command: str, as_of: datetime) -> int:
+    """A run counts as interrupted until it says otherwise, so one that is killed needs no cleaning up."""
+    with transaction(con):
+        run_id: int = con.execute("SELECT coalesce(max(run_id), 0) + 1 FROM store.runs").fetchall()[0][0]
+        con.execute(
+            "INSERT INTO store.runs (run_id, started_at, as_of, status, command) VALUES (?, ?, ?, 'interrupted', ?)",
+            [run_id, now(), as_of, command],
+        )
+    return run_id
+
+
+def fail(con: DuckDBPyConnection, run_id: int, reason: str) -> None:
+    con.execute("UPDATE store.runs SET status = 'failed', reasons = [?] WHERE run_id = ?", [reason, run_id])
+
+
+def finish(con: DuckDBPyConnection, summary: Summary) -> None:
+    """Fills the summary in from the warehouse, and records it. It may be called again with further `reasons`."""
+    summary.files = dict(con.execute("SELECT status, count(*) FROM artifacts GROUP BY ALL ORDER BY 2 DESC").fetchall())
+    severities = dict(con.execute("SELECT severity, count(*) FROM findings GROUP BY ALL").fetchall())
+    summary.findings = {severity: severities.get(severity, 0) for severity in ("error", "warning", "note")}
+    coverage = con.execute(
+        "SELECT compared, subjects, compares, not_compared FROM checks WHERE compares IS NOT NULL ORDER BY check_name"
+    ).fetchall()
+    summary.compared, summary.subjects = (sum(row[column] for row in coverage) for column in (0, 1))
+    summary.not_compared = [f"{r['subjects']:,} of the {noun}: {r['reason']}" for *_, noun, rs in coverage for r in rs]
+    news = con.execute(
+        """SELECT event, incident_id, title
+        FROM store.incident_events JOIN store.incidents USING (incident_id) WHERE run_id = ? ORDER BY event_id""",
+        [summary.run_id],
+    )
+    summary.news = [f"{event} #{incident_id}: {title}" for event, incident_id, title in news.fetchall()]
+    summary.open_incidents = con.execute("SELECT count(*) FROM store.incidents WHERE closed_at IS NULL").fetchall()[0][
+        0
+    ]
+    con.execute(
+        """UPDATE store.runs SET finished_at = ?, status = ?, reasons = ?, files_seen = ?, files_read = ?,
+        rows_landed = ?, compared = ?, subjects = ?, errors = ?, warnings = ? WHERE run_id = ?""",
+        [
+            *(now(), summary.status, summary.reasons, summary.files_seen, summary.files_read, summary.rows_landed),
+            *(summary.compared, summary.subjects, summary.findings["error"], summary.findings["warning"]),
+            summary.run_id,
+        ],
+    )
+
+
+def clock(con: DuckDBPyConnection) -> datetime:
+    """Now, as the audit counts it: the time that the last run stood for, and what has passed since it started."""
+    row = con.execute("SELECT as_of, started_at FROM store.runs ORDER BY run_id DESC LIMIT 1").fetchone()
+    return row[0] + (now() - row[1]) if row else now()
