@@ -1,0 +1,52 @@
+"""What a source is: a listing of files, and a way to open one. It is only ever read."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import BinaryIO, NamedTuple
+
+from zooaudit.records.base import Problem
+
+
+class SourceError(Exception):
+    """The source cannot be listed to its end. Nothing is concluded from such a listing. The text holds no secret."""
+
+
+class Entry(NamedTuple):
+    path: str
+    size: int
+    stamp: str | None
+    """Differs whenever the bytes may; None if that cannot be promised."""
+    ref: str | None = None
+    """What `open` needs, if not the path."""
+    problem: Problem | None = None
+    """Why it cannot be opened. With `unreadable_folder`, what was known under the path is kept."""
+
+
+class Origin(NamedTuple):
+    """The commit that last changed a file."""
+
+    commit: str
+    at: datetime
+    order: int
+
+
+class Source(ABC):
+    """Sources are pickled to worker processes, so they hold settings and connect lazily."""
+
+    @abstractmethod
+    def list(self) -> Iterator[Entry]:
+        """Every file that is not excluded, or `SourceError`."""
+
+    @abstractmethod
+    def open(self, entry: Entry) -> AbstractContextManager[BinaryIO]:
+        """The listed bytes, seekable, or `OSError`."""
+
+    def changed(self, entry: Entry, *, may_grow: bool) -> bool:
+        """Whether the file was written to since it was listed."""
+        return False
+
+    def origins(self, paths: Collection[str]) -> Mapping[str, Origin]:
+        """For a source with a history of its own."""
+        return {}

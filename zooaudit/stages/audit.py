@@ -1,0 +1,100 @@
+"""One audit: the stages in order, over one locked warehouse. The Prefect flow runs each as a task."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+
+import duckdb
+
+from zooaudit.checks.definitions import all_checks
+from zooaudit.config.settings import Config
+from zooaudit.records.summary import Summary
+from zooaudit.records.times import now, utc
+from zooaudit.sources import open_source
+from zooaudit.stages.check import check
+from zooaudit.stages.crawl import crawl
+from zooaudit.stages.crew import Crew, hired
+from zooaudit.stages.land import land
+from zooaudit.stages.plan import Plan, Sighting
+from zooaudit.stages.read import Harvest, read
+from zooaudit.store import runs
+from zooaudit.store.warehouse import NAME, Writer, writing
+
+Stage = Callable[[], None]
+
+
+class Audit:
+    """What the stages of one run share."""
+
+    def __init__(self, config: Config, writer: Writer, crew: Crew, as_of: datetime, command: str, mail: bool) -> None:
+        self.config, self.writer, self.crew, self.mail, self.tell = config, writer, crew, mail, crew.tell
+        self.checks = all_checks(config)
+        self.summary = Summary(runs.begin(writer.con, command, as_of), as_of, config.warehouse / NAME)
+        self.plans: list[Plan] = []
+        self.harvest = Harvest()
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return self.crawl, self.read, self.land, self.check, self.publish
+
+    def crawl(self) -> None:
+        seen = Sighting(self.summary.run_id, self.summary.as_of, set())
+        self.plans = []
+        for settings in self.config.sources:
+            self.tell(f"Crawling {settings.name}")
+            source = open_source(settings, self.config.warehouse)
+            self.plans.append(crawl(self.writer.con, self.config, settings, source, self.crew.readers, seen))
+        self.summary.files_seen = sum(plan.files_seen for plan in self.plans)
+
+    def read(self) -> None:
+        def progress(done: int, total: int) -> None:
+            self.tell(f"Reading {count:,} files: {done / max(total, 1):.0%}")
+
+        if count := sum(len(plan.contents) for plan in self.plans):
+            self.crew.warm_up()
+            progress(0, 1)
+        self.harvest = read(self.plans, self.config.limits, self.crew.readers, self.writer.spool, progress)
+
+    def land(self) -> None:
+        self.tell("Landing")
+        landed = land(self.writer.con, self.plans, self.harvest)
+        self.summary.files_read += landed.files_read
+        self.summary.rows_landed += landed.rows
+        self.summary.reasons += [f"source {p.settings.name}: {p.trouble}" for p in self.plans if p.trouble]
+        self.summary.reasons += [f"a reader crashed on {path}" for path in landed.crashes]
+        self.plans = []
+
+    def check(self) -> None:
+        self.tell("Checking")
+        summary = self.summary
+        broken = check(self.writer.con, self.config, self.checks, self.crew.judges, summary.run_id, summary.as_of)
+        summary.reasons += [f"check {name} is broken" for name in broken]
+
+    def publish(self) -> None:
+        self.tell("Publishing")
+        runs.finish(self.writer.con, self.summary)
+        self.writer.publish(self.config.keep_generations)
+
+
+@contextmanager
+def auditing(
+    config: Config,
+    *,
+    as_of: datetime | None = None,
+    command: str = "run",
+    mail: bool = True,
+) -> Iterator[Audit]:
+    """Locks the warehouse and opens a run in it. A run that ends in an error is recorded as failed."""
+    config.require_sources()
+    wait_s = config.lock_wait_minutes * 60
+    with (
+        hired(config) as crew,
+        writing(config.warehouse, wait_s=wait_s, memory_mb=config.memory_mb, tell=crew.tell) as writer,
+    ):
+        audit = Audit(config, writer, crew, utc(as_of) if as_of else now(), command, mail)
+        try:
+            yield audit
+        except Exception as error:
+            with suppress(duckdb.Error, OSError):
+                runs.fail(writer.con, audit.summary.run_id, str(error) or type(error).__name__)
+            raise

@@ -1,0 +1,146 @@
+"""Lists a source, looks at the files that changed, and plans what to read. It writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache, partial
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit.config.places import settings_for
+from zooaudit.config.settings import Config, SourceConfig
+from zooaudit.formats import readers
+from zooaudit.formats.identify import Identity
+from zooaudit.records.files import File
+from zooaudit.records.ids import digest
+from zooaudit.sources.base import Entry, Source, SourceError
+from zooaudit.stages.plan import Plan, Planner, Sighting, settled_marks
+from zooaudit.stages.probe import PASSING, WORKER_DIED, Probe, Request, probe_files
+from zooaudit.stages.workers import Died, Workers, batched
+
+
+def crawl(
+    con: DuckDBPyConnection, config: Config, settings: SourceConfig, source: Source, workers: Workers, seen: Sighting
+) -> Plan:
+    """A source that cannot be listed, or is suddenly empty, gives a plan with `trouble` that changes nothing."""
+    try:
+        entries = {entry.path: entry for entry in source.list()}
+    except SourceError as error:
+        return Plan(settings, source, seen, trouble=str(error))
+    return crawl_entries(con, config, settings, source, workers, seen, entries)
+
+
+def crawl_entries(
+    con: DuckDBPyConnection,
+    config: Config,
+    settings: SourceConfig,
+    source: Source,
+    workers: Workers,
+    seen: Sighting,
+    entries: Mapping[str, Entry],
+    most_files: int | None = None,
+) -> Plan:
+    """With `most_files`, only the first folders that hold about so many changed files; the rest is `postponed`."""
+    plan = Plan(settings, source, seen, files_seen=len(entries), recipes=_recipes(config, settings))
+    stamps = dict(con.execute("SELECT path, stamp FROM store.files WHERE source = ?", [settings.name]).fetchall())
+    if stamps and not entries:
+        plan.trouble = f"it is empty, and had {len(stamps):,} files before"
+        return plan
+    changed = {path for path, entry in entries.items() if entry.stamp is None or stamps.get(path) != entry.stamp}
+    recipes = con.execute("SELECT recipes FROM store.sources WHERE source = ?", [settings.name]).fetchone()
+    if recipes != (plan.recipes,):
+        known = con.execute("SELECT path, format, recipe FROM store.files WHERE source = ?", [settings.name]).fetchall()
+        changed |= {
+            path
+            for path, format_id, recipe in known
+            if path in entries and recipe != _recipe(config, format_id, settings_for(config, settings, path))
+        }
+    if most_files and len(changed) > most_files:
+        last = sorted(map(_folder, changed))[most_files]
+        plan.postponed = len(changed)
+        changed = {path for path in changed if _folder(path) <= last}
+        plan.postponed -= len(changed)
+    hidden = tuple(f"{path}/" for path, entry in entries.items() if _hides(entry))
+    plan.removed = [path for path in stamps.keys() - entries.keys() if not path.startswith(hidden)]
+    if changed or plan.removed:
+        _plan(con, config, workers, plan, entries, changed)
+    return plan
+
+
+def _plan(
+    con: DuckDBPyConnection,
+    config: Config,
+    workers: Workers,
+    plan: Plan,
+    entries: Mapping[str, Entry],
+    changed: set[str],
+) -> None:
+    """Companions lie beside their lead file, so each folder in which anything changed is paired anew."""
+    folders = sorted({*map(_folder, changed), *map(_folder, plan.removed)})
+    rows = con.execute(
+        f"""SELECT {", ".join(File._fields)} FROM store.files
+        WHERE source = ? AND regexp_replace(path, '[^/]*$', '') IN (SELECT unnest(?::VARCHAR[]))""",
+        [plan.settings.name, folders],
+    )
+    before = {row[1]: File(*row) for row in rows.fetchall()}
+    path_settings = cache(partial(settings_for, config, plan.settings))
+    marks = settled_marks(con, plan.settings.name)
+    requests = [Request(entries[path], path_settings(path), marks.get(path)) for path in changed]
+    probes = {probe.path: probe for probe in _probes(config, plan.source, workers, requests)}
+
+    by_folder: dict[str, dict[str, File]] = defaultdict(dict)
+    for path in sorted(changed | (before.keys() & entries.keys())):
+        if probe := probes.get(path):
+            recipe = _recipe(config, probe.identity.format, path_settings(path))
+            file = _file(plan.settings.name, entries[path], probe, recipe)
+        else:
+            file = before[path]
+        by_folder[_folder(path)][path] = file
+
+    planner = Planner(con, plan, entries, probes, before, path_settings)
+    for files in by_folder.values():
+        planner.add_folder(files)
+    planner.finish()
+
+
+def _probes(config: Config, source: Source, workers: Workers, requests: list[Request]) -> Iterable[Probe]:
+    yield from (Probe(entry.path, None, Identity(problem=entry.problem)) for entry, _, _ in requests if entry.problem)
+    batches = batched((request for request in requests if not request.entry.problem), lambda each: each.entry.size)
+    for result in workers.map(partial(probe_files, source, config.limits), batches):
+        if isinstance(result, Died):
+            yield Probe(result.item.entry.path, None, Identity(problem=WORKER_DIED))
+        else:
+            yield from result
+
+
+def _file(source: str, entry: Entry, probe: Probe, recipe: str) -> File:
+    format_id, top, plain, problem = probe.identity
+    stamp = None if problem and problem.code in PASSING else entry.stamp
+    note = problem.message if problem and problem.severity == "note" else None
+    return File(source, entry.path, stamp, recipe, entry.size, probe.sha256, format_id, top, plain, note=note)
+
+
+def _recipe(config: Config, format_id: str | None, settings: Mapping[str, Any]) -> str:
+    """What else than its bytes a file's rows depend on. One with no format could get one from any reader."""
+    keys, base = _recipe_base(format_id, config.limits)
+    chosen = {key: settings[key] for key in keys if key in settings}
+    return digest(base, chosen) if chosen else base
+
+
+@cache
+def _recipe_base(format_id: str | None, limits: object) -> tuple[list[str], str]:
+    concerned = [readers()[format_id]] if format_id in readers() else list(readers().values())
+    keys = sorted({key for reader in concerned for key in reader.settings})
+    return keys, digest([(reader.format, reader.version) for reader in concerned], limits)
+
+
+def _recipes(config: Config, source: SourceConfig) -> str:
+    return digest(_recipe_base(None, config.limits), config.artifacts, source.patterns, source.timezone)
+
+
+def _hides(entry: Entry) -> bool:
+    return entry.problem is not None and entry.problem.code == "unreadable_folder"
+
+
+def _folder(path: str) -> str:
+    return path[: path.rfind("/") + 1]

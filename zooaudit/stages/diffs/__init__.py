@@ -1,0 +1,43 @@
+"""`zooaudit diff`: lands both sides as one lineage, and asks what the nightly would ask.
+
+The module named for the sides' kind has `compare(scratch, old, new)`. It returns what `--json` prints, with `summary`,
+one sentence, and `lines`, the differences as they read in a terminal.
+"""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from zooaudit.config.settings import Config
+from zooaudit.records.errors import UsageError
+from zooaudit.stages.scratch import Scratch, Side
+
+KINDS = ("graph", "catalog", "tuning", "profile")
+
+
+def diff(old: str, new: str, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> dict[str, Any]:
+    scratch = Scratch(config, input_shapes)
+    with scratch.con:
+        before, after = (_side(scratch, name) for name in (old, new))
+        if before.kind != after.kind:
+            raise UsageError(f"{old} is a {before.kind} and {new} a {after.kind}; give two of one kind.")
+        scratch.settle()
+        found = import_module(f"{__name__}.{after.kind}").compare(scratch, before, after)
+        drift = [row["message"] for row in scratch.check("format_drift") if row["failed"]]
+    sides = {"old": before, "new": after}
+    return {
+        "kind": after.kind,
+        **{name: {"path": side.path, "format": side.format, "status": side.status} for name, side in sides.items()},
+        "format_drift": drift[0] if drift and before.format == after.format else None,
+        **found,
+    }
+
+
+def _side(scratch: Scratch, name: str) -> Side:
+    side = scratch.add(Path(name))
+    if side.status in ("skipped", "rejected"):
+        raise UsageError(f"{name} cannot be compared, as it is {side.status}; `zooaudit inspect` says why.")
+    if side.kind not in KINDS:
+        raise UsageError(f"{name} holds benchmark results, which are judged by their history; use `zooaudit run`.")
+    return side

@@ -1,0 +1,31 @@
+"""Two tuning logs, workload by workload."""
+
+from typing import Any
+
+from zooaudit.checks.definitions import built_in
+from zooaudit.stages.scratch import Scratch, Side
+
+CHANGES = """
+SELECT CASE WHEN baseline_s IS NULL THEN 'new' WHEN cost_s IS NULL THEN 'gone'
+            WHEN ratio > 1 + $threshold THEN 'slower' WHEN 1 / ratio > 1 + $threshold THEN 'faster' END AS change,
+       subject, hardware, workload_id, baseline_s AS old_s, cost_s AS new_s, ratio, line,
+       concat(rpad(change, 7, ' '), subject, ': ', duration(old_s), if(ratio IS NULL, '', ' -> '), duration(new_s),
+              format(', {:.2f} times', ratio), ', line ' || line) AS text
+FROM tuning_changes
+ORDER BY list_position(['slower', 'gone', 'faster', 'new'], change), abs(ln(ratio)) DESC, subject
+"""
+
+
+def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
+    threshold = {**built_in("tuning_slower").params, **scratch.config.checks.get("tuning_slower", {})}["threshold"]
+    rows = scratch.rows(CHANGES, {"threshold": threshold})
+    changes = [row for row in rows if row["change"]]
+    counts = {kind: sum(row["change"] == kind for row in rows) for kind in ("slower", "faster", "gone", "new")}
+    common = sum(row["ratio"] is not None for row in rows)
+    return {
+        "regression": counts["slower"] > 0,
+        "summary": f"{common:,} workloads in common: " + ", ".join(f"{n:,} {kind}" for kind, n in counts.items()) + ".",
+        "counts": {"common": common, **counts},
+        "lines": [row.pop("text") for row in changes],
+        "changes": changes,
+    }

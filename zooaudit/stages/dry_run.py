@@ -1,0 +1,70 @@
+"""Reads a zoo into a throw-away warehouse, to show what the config makes of each file."""
+
+import tempfile
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from zooaudit import sql
+from zooaudit.config.settings import Config
+from zooaudit.stages.audit import auditing
+from zooaudit.stages.crew import Progress, hired
+from zooaudit.stages.derive import fingerprints, locate
+
+FILES = """
+WITH results AS (
+    SELECT version_id, list(DISTINCT name ORDER BY name) AS names, min(measured_at) AS first, max(measured_at) AS last,
+           string_agg(DISTINCT time_source, ' and ' ORDER BY time_source) AS origin
+    FROM store.results JOIN store.series USING (series_id) GROUP BY ALL
+)
+SELECT {source: a.source, path: a.path, format: a.format, status: a.status, rule: p.rule, lineage: a.lineage,
+        series: some_of(r.names, 2),
+        time: strftime(coalesce(r.first, a.version_at), '%Y-%m-%d %H:%M')
+              || if(r.last > r.first, strftime(r.last, ' to %Y-%m-%d %H:%M'), '')
+              || ' (' || coalesce(r.origin, a.time_source) || ')'}
+FROM artifacts a LEFT JOIN store.places p USING (source, path) LEFT JOIN results r USING (version_id)
+ORDER BY a.source, a.path
+"""
+CLAIMS = """
+SELECT format(
+    '{} claim the same time in {} series, such as {}; a pattern should part them, unless they are copies.',
+    some_of(paths, 3), count(DISTINCT series_id), min(name))
+FROM (SELECT series_id, list(DISTINCT path ORDER BY path) AS paths FROM store.results GROUP BY series_id, measured_at)
+JOIN store.series USING (series_id)
+WHERE len(paths) > 1 GROUP BY paths ORDER BY paths LIMIT 10
+"""
+UNMATCHED = """
+SELECT format('No pattern matches {}: {}.', counted(count(*), 'result file'), some_of(list(path ORDER BY path), 3))
+FROM artifacts JOIN store.places USING (source, path)
+WHERE rule IS NULL AND kind IN ('benchmark', 'profile') HAVING count(*) > 0
+"""
+
+
+class DryRun(NamedTuple):
+    files: list[dict[str, Any]]
+    remarks: list[str]
+    troubles: list[str]
+
+
+def dry_run(config: Config, as_of: datetime | None, tell: Progress) -> DryRun:
+    with tempfile.TemporaryDirectory() as folder:
+        sources = tuple(replace(each, exclude=(*each.exclude, *_inside(config, each.url))) for each in config.sources)
+        config = replace(config, warehouse=Path(folder), sources=sources)
+        with hired(config, tell) as crew, auditing(config, as_of=as_of, mail=False) as audit:
+            crew.judges.count = 0
+            for stage in (audit.crawl, audit.read, audit.land):
+                stage()
+            con = audit.writer.con
+            locate(con, config, fingerprints(con, config))
+            con.execute(sql.folder("derived")["points"])
+            files, claims, unmatched = (
+                [row for (row,) in con.execute(q).fetchall()] for q in (FILES, CLAIMS, UNMATCHED)
+            )
+    has_patterns = any(source.patterns for source in config.sources)
+    return DryRun(files, claims + unmatched * has_patterns, audit.summary.reasons)
+
+
+def _inside(config: Config, url: str) -> list[str]:
+    """The real warehouse, if it lies in this source."""
+    return [config.warehouse.relative_to(url).as_posix()] if config.warehouse.is_relative_to(url) else []

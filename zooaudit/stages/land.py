@@ -1,0 +1,187 @@
+"""Writes the plans and their spooled rows to the warehouse, all in one transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from zooaudit.config.loading import without_secrets
+from zooaudit.formats.reading import KEPT_WHEN_REJECTED
+from zooaudit.records import TABLES
+from zooaudit.records.arrow import to_batch
+from zooaudit.records.base import Problem
+from zooaudit.records.files import Content, Part
+from zooaudit.records.graphs import Workload
+from zooaudit.records.ids import number
+from zooaudit.stages.plan import Job, Plan
+from zooaudit.stages.probe import PASSING
+from zooaudit.stages.read import Harvest
+from zooaudit.store.database import insert, insert_arrow, transaction
+
+FATAL = PASSING | {"over_limit", "unstorable_value"}
+"""These reject a whole file. Any other rejection of one part of a log only says that the part has no good line."""
+
+
+class Landed(NamedTuple):
+    files_read: int
+    rows: int
+    crashes: list[str]
+    """Paths on which a reader met a bug of ours."""
+
+
+def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Harvest) -> Landed:
+    settled = _Settled(harvest)
+    for plan in plans:
+        settled.add(plan)
+    with transaction(con):
+        for table, files in harvest.files.items():
+            _land_rows(con, table, files, settled)
+        if settled.problems:
+            batch = to_batch(Problem, list(settled.problems.values()))
+            insert_arrow(con, "store.problem_rows", batch.append_column("part_id", pa.array(list(settled.problems))))
+        insert(con, "store.contents", settled.contents)
+        insert(con, "store.parts", settled.parts)
+        for plan in plans:
+            _land_files(con, plan, settled.failed)
+    for files in harvest.files.values():
+        for file in files:
+            file.unlink()
+    crashes = [job.entry.path for plan in plans for job in plan.jobs if _code(harvest, job) == "reader_crashed"]
+    return Landed(len(settled.contents), settled.rows, crashes)
+
+
+class _Settled:
+    """The status of each new content, from the outcomes of its parts."""
+
+    def __init__(self, harvest: Harvest) -> None:
+        self.contents: list[Content] = []
+        self.parts: list[Part] = []
+        self.problems: dict[int, Problem] = {}
+        self.without_data: list[int] = []
+        self.without_trace: list[int] = []
+        self.failed: dict[int, int] = {}
+        """Contents that could not be read this time, to the id of the rejection that stands in for each."""
+        self.rows = 0
+        self._harvest = harvest
+
+    def add(self, plan: Plan) -> None:
+        jobs, kept = defaultdict(list), defaultdict(list)
+        for job in plan.jobs:
+            jobs[job.content_id].append(job)
+        for part in plan.kept_parts:
+            kept[part.content_id].append(part)
+        for content_id, content in plan.contents.items():
+            if content_id in plan.refusals:
+                self._reject(content, plan.refusals[content_id])
+            else:
+                self._settle(content, jobs[content_id], kept[content_id], plan.seen.run_id)
+
+    def _settle(self, content: Content, jobs: list[Job], parts: list[Part], run_id: int) -> None:
+        outcomes = [self._harvest.outcomes[job.part_id] for job in jobs]
+        rejections = [outcome.rejection for outcome in outcomes if outcome.rejection]
+        if fatal := next((problem for problem in rejections if problem.code in FATAL), None):
+            self.without_trace += [job.part_id for job in jobs]
+            if fatal.code in PASSING:
+                self.failed[content.content_id] = number(content.content_id, run_id)
+                content = content._replace(content_id=self.failed[content.content_id])
+            self._reject(content, fatal)
+            return
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            status = "rejected" if outcome.rejection else "partial" if outcome.partial else "ok"
+            parts.append(Part(content.content_id, job.part_id, job.span.end if job.span else job.size, status))
+            if outcome.rejection:
+                self.without_data.append(job.part_id)
+            else:
+                self.rows += outcome.rows
+        landed = any(part.status != "rejected" and self._has_rows(part) for part in parts)
+        if not landed and rejections:
+            self._reject(content, rejections[0])
+            self.parts += parts
+            return
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if outcome.rejection and not outcome.problems:
+                self.problems[job.part_id] = outcome.rejection._replace(severity="warning")
+        self.parts += parts
+        self.contents.append(content._replace(status="ok" if all(p.status == "ok" for p in parts) else "partial"))
+
+    def _has_rows(self, part: Part) -> bool:
+        outcome = self._harvest.outcomes.get(part.part_id)
+        return outcome is None or outcome.rows > 0
+
+    def _reject(self, content: Content, problem: Problem) -> None:
+        self.contents.append(
+            Content(content.content_id, content.kind, content.format, "rejected", content.reader_version, None)
+        )
+        self.parts.append(Part(content.content_id, content.content_id, 0, "rejected"))
+        self.problems[content.content_id] = problem
+
+
+def _code(harvest: Harvest, job: Job) -> str | None:
+    rejection = harvest.outcomes[job.part_id].rejection
+    return rejection.code if rejection else None
+
+
+def _land_rows(con: DuckDBPyConnection, table: str, files: list[Path], settled: _Settled) -> None:
+    def batches() -> Iterator[pa.RecordBatch]:
+        for file in files:
+            with pa.OSFile(str(file)) as stream:
+                yield from pa.ipc.open_stream(stream)
+
+    with pa.OSFile(str(files[0])) as first:
+        con.register("spooled", pa.RecordBatchReader.from_batches(pa.ipc.open_stream(first).schema, batches()))
+    if table == TABLES[Workload]:
+        con.execute(
+            f"""INSERT INTO store.{table} BY NAME SELECT DISTINCT ON (workload_id) * EXCLUDE (part_id)
+            FROM spooled ANTI JOIN store.{table} USING (workload_id)"""
+        )
+    else:
+        always = table in (TABLES[row_type] for row_type in KEPT_WHEN_REJECTED)
+        left_out = settled.without_trace + ([] if always else settled.without_data)
+        query = f"INSERT INTO store.{table} BY NAME FROM spooled"
+        if left_out:
+            con.execute(f"{query} WHERE part_id NOT IN (SELECT unnest(?::BIGINT[]))", [left_out])
+        else:
+            con.execute(query)
+    con.unregister("spooled")
+
+
+def _land_files(con: DuckDBPyConnection, plan: Plan, failed: dict[int, int]) -> None:
+    name, run_id = plan.settings.name, plan.seen.run_id
+    if plan.versions:
+        # A version that is stored already was read again, or is met again by a backfill: it keeps its first run.
+        con.execute("CREATE OR REPLACE TEMP TABLE seen AS FROM store.versions LIMIT 0")
+        insert(con, "seen", [v._replace(content_id=failed.get(v.content_id, v.content_id)) for v in plan.versions])
+        con.execute(
+            """MERGE INTO store.versions USING seen USING (version_id)
+            WHEN MATCHED THEN UPDATE SET content_id = seen.content_id WHEN NOT MATCHED THEN INSERT BY NAME"""
+        )
+    if replaced := plan.removed + [file.path for file in plan.files]:
+        con.register("replaced", pa.table({"path": replaced}))
+        con.execute("DELETE FROM store.files WHERE source = ? AND path IN (FROM replaced)", [name])
+        con.unregister("replaced")
+        insert(con, "store.files", plan.files)
+    if failed:
+        con.execute(
+            """UPDATE store.files SET stamp = NULL WHERE version_id IN (
+            SELECT version_id FROM store.versions WHERE content_id IN (SELECT unnest(?::BIGINT[])))""",
+            [list(failed.values())],
+        )
+    con.execute(
+        """MERGE INTO store.sources s
+        USING (SELECT ? AS source, ? AS url, ?::INTEGER AS first_run, ? AS last_run, ?::VARCHAR AS trouble,
+               ?::VARCHAR AS recipes) n USING (source)
+        WHEN MATCHED THEN UPDATE SET url = n.url, first_run = coalesce(s.first_run, n.first_run),
+            last_run = n.last_run, trouble = n.trouble, recipes = coalesce(n.recipes, s.recipes)
+        WHEN NOT MATCHED THEN INSERT BY NAME""",
+        [
+            name,
+            without_secrets(plan.settings.url),
+            None if plan.trouble else run_id,
+            run_id,
+            plan.trouble,
+            None if plan.trouble or plan.postponed else plan.recipes,
+        ],
+    )

@@ -1,0 +1,233 @@
+"""Turns probed files into artifacts: pairs companions, names each content, and leaves out what is stored already."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit.config.settings import SourceConfig
+from zooaudit.formats import readers
+from zooaudit.formats.reading import Span
+from zooaudit.records.base import Problem
+from zooaudit.records.files import Content, File, Part, Version
+from zooaudit.records.ids import digest, number
+from zooaudit.sources.base import Entry, Origin, Source
+from zooaudit.stages.probe import Mark, Probe
+
+
+class Sighting(NamedTuple):
+    """The run that sees the files."""
+
+    run_id: int
+    as_of: datetime
+    planned: set[int]
+    """Contents that this run will read already, perhaps from another source."""
+
+
+class Job(NamedTuple):
+    """One part of one content, for a worker to read."""
+
+    content_id: int
+    part_id: int
+    format: str
+    entry: Entry
+    top: int
+    span: Span | None
+    companions: Mapping[str, tuple[Entry, str]]
+    """By role, with the SHA-256 of each."""
+    settings: Mapping[str, Any]
+
+    @property
+    def size(self) -> int:
+        return self.span.end - self.span.start if self.span else self.entry.size
+
+
+@dataclass
+class Plan:
+    """What a crawl found, for `read` and `land`."""
+
+    settings: SourceConfig
+    source: Source
+    seen: Sighting
+    trouble: str | None = None
+    recipes: str | None = None
+    files_seen: int = 0
+    postponed: int = 0
+    files: list[File] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    versions: list[Version] = field(default_factory=list)
+    contents: dict[int, Content] = field(default_factory=dict)
+    kept_parts: list[Part] = field(default_factory=list)
+    """The old lines of files that grew."""
+    refusals: dict[int, Problem] = field(default_factory=dict)
+    """By content: rejected without being read."""
+    jobs: list[Job] = field(default_factory=list)
+
+
+class Artifact(NamedTuple):
+    file: File
+    companions: dict[str, File]
+    problem: Problem | None
+    fingerprint: str
+    basis: str
+    content_id: int
+
+
+def settled_marks(con: DuckDBPyConnection, source: str) -> dict[str, Mark]:
+    rows = con.execute(
+        """SELECT f.path, settled_bytes, settled_lines, settled_sha256
+        FROM store.files f JOIN store.versions USING (version_id) JOIN store.contents USING (content_id)
+        WHERE f.source = ? AND settled_bytes IS NOT NULL""",
+        [source],
+    )
+    return {path: Mark(*mark) for path, *mark in rows.fetchall()}
+
+
+@dataclass
+class Planner:
+    con: DuckDBPyConnection
+    plan: Plan
+    entries: Mapping[str, Entry]
+    probes: Mapping[str, Probe]
+    before: Mapping[str, File]
+    settings: Callable[[str], Mapping[str, Any]]
+    artifacts: list[Artifact] = field(default_factory=list)
+
+    def add_folder(self, files: Mapping[str, File]) -> None:
+        leads = {path: self._companions(file, files) for path, file in files.items() if file.format}
+        lead_of = {other.path: path for path, companions in leads.items() for other in companions.values()}
+        for path, file in files.items():
+            problem = self._problem(path)
+            if problem or (path in leads and file.sha256):
+                self.artifacts.append(_artifact(file, {} if problem else leads[path], problem))
+            elif path in self.probes or file.version_id is None:
+                self._keep(file._replace(lead_path=lead_of.get(path)))
+
+    def finish(self) -> None:
+        stored = self._select(
+            "SELECT content_id FROM store.contents WHERE content_id IN (SELECT unnest(?::BIGINT[]))",
+            [artifact.content_id for artifact in self.artifacts],
+        )
+        known = {content_id for (content_id,) in stored}
+        rows = self._select(
+            f"SELECT {', '.join(Version._fields)} FROM store.versions WHERE version_id IN (SELECT unnest(?::BIGINT[]))",
+            [file.version_id for file in self.before.values()],
+        )
+        standing = {row[2]: Version(*row) for row in rows}
+        fresh = {
+            artifact.file.path: [artifact.file.path, *(other.path for other in artifact.companions.values())]
+            for artifact in self.artifacts
+            if not _same_files(standing.get(artifact.file.path), artifact)
+        }
+        origins = self.plan.source.origins([path for paths in fresh.values() for path in paths])
+        old_parts = self._old_parts([standing[path].content_id for path in fresh if path in standing])
+        for artifact in self.artifacts:
+            file, old = artifact.file, standing.get(artifact.file.path)
+            if old and file.path not in fresh:
+                version = old._replace(content_id=artifact.content_id)
+            else:
+                found = [origins[path] for path in fresh[file.path] if path in origins]
+                version = self._version(artifact, max(found, key=lambda origin: origin.order, default=None))
+            if version != old:
+                self.plan.versions.append(version)
+            self._keep(file._replace(version_id=version.version_id, lead_path=None))
+            if artifact.content_id not in known and artifact.content_id not in self.plan.seen.planned:
+                self.plan.seen.planned.add(artifact.content_id)
+                self._add_content(artifact, old_parts.get((old.content_id, artifact.basis), []) if old else [])
+
+    def _problem(self, path: str) -> Problem | None:
+        problem = self.probes[path].identity.problem if path in self.probes else None
+        return problem if problem and problem.severity != "note" else None
+
+    def _companions(self, lead: File, files: Mapping[str, File]) -> dict[str, File]:
+        reader = readers().get(lead.format or "")
+        if not reader or not reader.companions or self._problem(lead.path):
+            return {}
+        folder, slash, name = lead.path.rpartition("/")
+        found = {}
+        for role, sibling in reader.companions(name.removesuffix(".gz")).items():
+            other = files.get(f"{folder}{slash}{sibling}") or files.get(f"{folder}{slash}{sibling}.gz")
+            if other and other.sha256 and not (other.format or other.version_id or self._problem(other.path)):
+                found[role] = other
+        return found
+
+    def _keep(self, file: File) -> None:
+        if file != self.before.get(file.path):
+            self.plan.files.append(file)
+
+    def _version(self, artifact: Artifact, origin: Origin | None) -> Version:
+        file, (run_id, as_of, _) = artifact.file, self.plan.seen
+        commit, seen_at, order = origin or (None, as_of, run_id)
+        return Version(
+            number(file.source, file.path, artifact.fingerprint, commit or run_id),
+            file.source,
+            file.path,
+            artifact.content_id,
+            artifact.fingerprint,
+            file.sha256,
+            file.size,
+            seen_at,
+            order,
+            commit,
+            run_id,
+        )
+
+    def _add_content(self, artifact: Artifact, old_parts: list[tuple[Part, str]]) -> None:
+        file, content_id = artifact.file, artifact.content_id
+        reader = readers().get(file.format or "")
+        kind, version = (reader.kind, reader.version) if reader else (None, None)
+        content = Content(content_id, kind, file.format, "rejected", version, None)
+        if artifact.problem or not reader:
+            self.plan.contents[content_id] = content
+            self.plan.refusals[content_id] = artifact.problem or Problem("unrecognised", "its reader is gone")
+            return
+        marks = list(self.probes[file.path].marks) if file.path in self.probes else []
+        start = Mark(0, 0, "")
+        if marks and old_parts and marks[0].sha256 == old_parts[0][1]:
+            start = marks[0]
+            kept = (part for part, _ in old_parts if part.end_byte <= start.offset)
+            self.plan.kept_parts += [part._replace(content_id=content_id) for part in kept]
+        # An unfinished last line is a part of its own, which the next version will not keep.
+        cuts = [mark for mark in marks if mark != start] if reader.growth == "independent_lines" else []
+        if marks and (reader.growth == "independent_lines" or marks[-1].offset == file.size):
+            settled = marks[-1]
+            content = content._replace(
+                settled_bytes=settled.offset, settled_lines=settled.lines, settled_sha256=settled.sha256
+            )
+        self.plan.contents[content_id] = content._replace(basis=artifact.basis)
+        companions = {role: (self.entries[each.path], each.sha256 or "") for role, each in artifact.companions.items()}
+        settings = {key: value for key, value in self.settings(file.path).items() if key in reader.settings}
+        for first, end in zip([start, *cuts], [*(cut.offset for cut in cuts), file.size], strict=True):
+            if first.offset < end and not file.top >= end < file.size:
+                span = Span(first.offset, end, first.lines + 1) if marks else None
+                part_id, entry = number(content_id, first.offset), self.entries[file.path]
+                self.plan.jobs.append(
+                    Job(content_id, part_id, reader.format, entry, file.top, span, companions, settings)
+                )
+
+    def _old_parts(self, content_ids: list[int]) -> dict[tuple[int, str], list[tuple[Part, str]]]:
+        """By content and basis: the parts that a longer version could keep, with the hash that it must start with."""
+        found: dict[tuple[int, str], list[tuple[Part, str]]] = {}
+        for basis, sha256, *part in self._select(
+            """SELECT basis, settled_sha256, content_id, part_id, end_byte, p.status
+            FROM store.parts p JOIN store.contents USING (content_id)
+            WHERE content_id IN (SELECT unnest(?::BIGINT[])) AND settled_sha256 IS NOT NULL""",
+            content_ids,
+        ):
+            found.setdefault((part[0], basis), []).append((Part(*part), sha256))
+        return found
+
+    def _select(self, query: str, ids: list[int] | list[int | None]) -> list[tuple[Any, ...]]:
+        return self.con.execute(query, [ids]).fetchall() if ids else []
+
+
+def _artifact(file: File, companions: dict[str, File], problem: Problem | None) -> Artifact:
+    others = {role: other.sha256 for role, other in companions.items()}
+    fingerprint, basis = digest(file.sha256, others), digest(file.format, file.recipe, others, problem)
+    return Artifact(file, companions, problem, fingerprint, basis, number(file.sha256, basis))
+
+
+def _same_files(version: Version | None, artifact: Artifact) -> bool:
+    return version is not None and version.fingerprint == artifact.fingerprint

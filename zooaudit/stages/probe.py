@@ -1,0 +1,96 @@
+"""In a worker: one pass over a changed file for its format, its hash and, if it can grow, where its lines end."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any, BinaryIO, NamedTuple
+
+from zooaudit.formats import readers
+from zooaudit.formats.base.input import over_limit
+from zooaudit.formats.identify import Identity, identify
+from zooaudit.records.base import Problem
+from zooaudit.records.limits import MIB, Limits
+from zooaudit.sources.base import Entry, Source
+
+CHUNK_BYTES = 16 * MIB
+BEING_WRITTEN = Problem(
+    "being_written", "it changed while it was read, so it is still being written; the next run reads it"
+)
+WORKER_DIED = Problem("worker_died", "the process that read it died, perhaps for lack of memory", severity="error")
+PASSING = frozenset({"being_written", "worker_died", "unreadable", "reader_crashed"})
+"""Problems that are not the content's, so the file is tried again on the next run."""
+
+
+class Mark(NamedTuple):
+    """A line end in a file, with what lies before it."""
+
+    offset: int
+    lines: int
+    sha256: str
+
+
+class Request(NamedTuple):
+    entry: Entry
+    settings: Mapping[str, Any]
+    settled: Mark | None
+    """The last line end of the version before."""
+
+
+class Probe(NamedTuple):
+    path: str
+    sha256: str | None
+    identity: Identity
+    marks: Sequence[Mark] = ()
+    """Line ends a chunk apart, and the last one. The request's is the first, if the file still starts that way."""
+
+
+def probe_files(source: Source, limits: Limits, requests: Sequence[Request]) -> list[Probe]:
+    return [_probe(source, limits, request) for request in requests]
+
+
+def unreadable(error: OSError) -> Problem:
+    return Problem("unreadable", f"it cannot be read: {error.strerror or error}", severity="error")
+
+
+def _probe(source: Source, limits: Limits, request: Request) -> Probe:
+    entry = request.entry
+    try:
+        with source.open(entry) as raw:
+            identity = identify(raw, entry.size, entry.path.rpartition("/")[2], request.settings, limits)
+            if entry.size > limits.file_bytes:
+                problem = over_limit("the file", "file_bytes", limits.file_bytes).problem
+                return Probe(entry.path, None, identity._replace(problem=problem) if identity.format else identity)
+            grows = identity.format is not None and identity.plain and readers()[identity.format].growth != "rewritten"
+            raw.seek(0)
+            sha256, marks = _scan(raw, entry.size, request.settled) if grows else (_hash(raw, entry.size), [])
+        if source.changed(entry, may_grow=grows):
+            return Probe(entry.path, None, Identity(identity.format, problem=BEING_WRITTEN))
+    except OSError as error:
+        return Probe(entry.path, None, Identity(problem=unreadable(error)))
+    return Probe(entry.path, sha256, identity, marks)
+
+
+def _hash(raw: BinaryIO, size: int) -> str:
+    state = hashlib.sha256()
+    for start in range(0, size, MIB):
+        state.update(raw.read(min(MIB, size - start)))
+    return state.hexdigest()
+
+
+def _scan(raw: BinaryIO, size: int, settled: Mark | None) -> tuple[str, list[Mark]]:
+    state, lines = hashlib.sha256(), 0
+    marks: list[Mark] = []
+    last: Mark | None = None
+    stops = sorted({*range(MIB, size, MIB), size, *([settled.offset] if settled and settled.offset < size else [])})
+    for start, stop in zip([0, *stops], stops, strict=False):
+        block = raw.read(stop - start)
+        whole = block.rfind(b"\n") + 1
+        state.update(memoryview(block)[:whole])
+        if whole:
+            lines += block.count(b"\n")
+            last = Mark(start + whole, lines, state.hexdigest())
+            if last == settled:
+                marks = [last]
+            elif last.offset - (marks[-1].offset if marks else 0) >= CHUNK_BYTES:
+                marks.append(last)
+        state.update(memoryview(block)[whole:])
+    return state.hexdigest(), marks + [last] * (last not in marks) if last else []

@@ -1,0 +1,55 @@
+"""Spreads the plans' jobs over the workers, which unwrap, validate and spool them."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from zooaudit.records.limits import MIB, Limits
+from zooaudit.stages.plan import Job, Plan
+from zooaudit.stages.probe import WORKER_DIED
+from zooaudit.stages.spool import Outcome, read_jobs
+from zooaudit.stages.workers import Died, Workers, batched
+
+LARGE_BYTES = 128 * MIB
+
+
+@dataclass
+class Harvest:
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    """By part."""
+    files: dict[str, list[Path]] = field(default_factory=lambda: defaultdict(list))
+    """Arrow files by table."""
+
+
+def read(
+    plans: Sequence[Plan],
+    limits: Limits,
+    workers: Workers,
+    spool: Path,
+    progress: Callable[[int, int], None] | None = None,
+) -> Harvest:
+    """`progress` is told the bytes done and the bytes to do."""
+    harvest, sizes, done = Harvest(), {job.part_id: job.size for plan in plans for job in plan.jobs}, 0
+    total = sum(sizes.values())
+    for plan, alone in itertools.product(plans, (False, True)):
+        work = partial(read_jobs, plan.source, limits, spool)
+        jobs = (job for job in plan.jobs if _is_large(job) == alone)
+        for result in workers.map(work, batched(jobs, lambda job: job.size), alone=alone):
+            if isinstance(result, Died):
+                harvest.outcomes[result.item.part_id] = Outcome(rejection=WORKER_DIED)
+                continue
+            harvest.outcomes |= result.outcomes
+            for table, file in result.files.items():
+                harvest.files[table].append(file)
+            done += sum(sizes[part_id] for part_id in result.outcomes)
+            if progress:
+                progress(done, total)
+    return harvest
+
+
+def _is_large(job: Job) -> bool:
+    """A file that is read whole may take twice its size in memory, so two of those never run together."""
+    return job.span is None and job.size > LARGE_BYTES

@@ -1,0 +1,131 @@
+"""A warehouse in memory for `inspect` and `diff`. Files go through the nightly's own stages, so the two agree."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit import sql
+from zooaudit.config.places import settings_for
+from zooaudit.config.settings import Config, SourceConfig
+from zooaudit.formats import readers
+from zooaudit.records.errors import UsageError
+from zooaudit.records.times import now
+from zooaudit.sources.base import Entry
+from zooaudit.sources.folder import Folder
+from zooaudit.stages.crawl import crawl_entries
+from zooaudit.stages.derive import locate
+from zooaudit.stages.land import land
+from zooaudit.stages.plan import Sighting
+from zooaudit.stages.read import read
+from zooaudit.stages.workers import Workers
+from zooaudit.store import schema
+from zooaudit.store.database import connect
+
+SOURCE, PATH = "scratch", "artifact"
+
+
+class Side(NamedTuple):
+    """A file as it landed. With no `version_id` it is no artifact."""
+
+    path: str
+    version_id: int | None
+    kind: str | None
+    format: str | None
+    status: str
+    companions: list[str]
+
+
+class Scratch:
+    """The files that are added become, in that order, the versions of one lineage."""
+
+    def __init__(self, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> None:
+        self.config = config
+        self.con: DuckDBPyConnection = connect()
+        self._given = (
+            {"input_shapes": {name: list(dims) for name, dims in input_shapes.items()}} if input_shapes else {}
+        )
+        self._settings: dict[str, Any] = {}
+        self._added = 0
+        schema.create(self.con, only_for=[f"FROM {name}" for name in schema.definitions() if _is_table(name)])
+
+    def add(self, path: Path) -> Side:
+        """A folder stands for the one artifact in it."""
+        if not path.exists():
+            raise UsageError(f"There is no file {path}.")
+        self._added += 1
+        folder = path if path.is_dir() else path.parent
+        settings = SourceConfig(f"side {self._added}", str(folder.absolute()), follow_links=True)
+        source = Folder(settings)
+        self._settings = {**self._configured(path), **self._given, "match": ("**",), "source": settings.name}
+        config = replace(self.config, artifacts=(self._settings,))
+        entries = {entry.path: entry for entry in _entries(source, path)}
+        plan = crawl_entries(
+            self.con, config, settings, source, Workers(0), Sighting(self._added, now(), set()), entries
+        )
+        with tempfile.TemporaryDirectory() as spool:
+            land(self.con, [plan], read([plan], config.limits, Workers(0), Path(spool)))
+        leads = [version for version in plan.versions if path.is_dir() or version.path == path.name]
+        if path.is_dir() and len(leads) != 1:
+            raise UsageError(f"{path} holds {len(leads)} artifacts; name one file, or audit it with `zooaudit run`.")
+        if not leads:
+            return Side(str(path), None, None, None, "skipped", [])
+        lead = leads[0]
+        self.con.execute(
+            "UPDATE store.versions SET source = ?, path = ? WHERE version_id = ?", [SOURCE, PATH, lead.version_id]
+        )
+        self.con.execute("DELETE FROM store.files WHERE version_id IS DISTINCT FROM ?", [lead.version_id])
+        self.con.execute("UPDATE store.files SET source = ?, path = ?", [SOURCE, PATH])
+        query = "SELECT kind, format, status FROM store.contents WHERE content_id = ?"
+        kind, format_id, status = self.con.execute(query, [lead.content_id]).fetchall()[0]
+        companions = [file.path for file in plan.files if file.lead_path == lead.path]
+        return Side(str(folder / lead.path), lead.version_id, kind, format_id, status, companions)
+
+    def settle(self) -> None:
+        """After the last `add`: the last file's settings hold for the lineage."""
+        sources = (SourceConfig(SOURCE, ""),)
+        self.config = replace(self.config, sources=sources, artifacts=({**self._settings, "source": SOURCE},))
+        locate(self.con, self.config, {"any": str(self._added), "rules": ""})
+
+    def need(self, *queries: str) -> None:
+        """Creates the views that these use; making all of them would take longer than the rest."""
+        schema.create(self.con, only_for=queries)
+
+    def rows(self, query: str, values: Any = None) -> list[dict[str, Any]]:
+        self.need(query)
+        result = self.con.execute(query, values)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def check(self, name: str) -> list[dict[str, Any]]:
+        """The rows of a built-in check, under the config's parameters."""
+        from zooaudit.checks.definitions import built_in
+        from zooaudit.checks.examining import bound
+
+        query = sql.folder("checks")[name]
+        own = self._settings.get("checks", {}).get(name, {})
+        values = {**built_in(name).params, **self.config.checks.get(name, {}), **own, "run_id": 0, "as_of": now()}
+        return self.rows(query, bound(query, values))
+
+    def _configured(self, path: Path) -> dict[str, Any]:
+        for source in self.config.sources:
+            if path.absolute().is_relative_to(source.url):
+                return settings_for(self.config, source, path.absolute().relative_to(source.url).as_posix())
+        return {}
+
+
+def _is_table(name: str) -> bool:
+    return schema.definitions()[name].kind == "TABLE"
+
+
+def _entries(source: Folder, path: Path) -> list[Entry]:
+    if path.is_dir():
+        names = {child.name for child in path.iterdir() if child.is_file()}
+    else:
+        lead = path.name.removesuffix(".gz")
+        siblings = {name for each in readers().values() if each.companions for name in each.companions(lead).values()}
+        names = {path.name, *siblings, *(f"{name}.gz" for name in siblings)}
+    return [entry for name in names if (entry := source.entry(name))]

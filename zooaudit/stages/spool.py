@@ -1,0 +1,132 @@
+"""In a worker: reads a batch of jobs into Arrow files, one per table, for the writer to land."""
+
+import itertools
+import traceback
+import uuid
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from zooaudit.formats import readers, reading
+from zooaudit.formats.base.contract import Rejected
+from zooaudit.records import TABLES
+from zooaudit.records.arrow import UNSTORABLE, to_batch
+from zooaudit.records.base import Problem
+from zooaudit.records.limits import Limits
+from zooaudit.sources.base import Source
+from zooaudit.stages.plan import Job
+from zooaudit.stages.probe import BEING_WRITTEN, unreadable
+
+HELD_ROWS = 10_000
+
+
+class Outcome(NamedTuple):
+    """How reading one part went."""
+
+    rows: int = 0
+    problems: int = 0
+    partial: bool = False
+    rejection: Problem | None = None
+
+
+class Spooled(NamedTuple):
+    outcomes: dict[int, Outcome]
+    """By part."""
+    files: dict[str, Path]
+    """By table."""
+
+
+def read_jobs(source: Source, limits: Limits, folder: Path, jobs: Sequence[Job]) -> Spooled:
+    with ExitStack() as stack:
+        spool = _Spool(folder, stack)
+        outcomes = {job.part_id: _read(source, limits, job, spool) for job in jobs}
+        for row_type in list(spool.held):
+            spool.write(row_type)
+    for part_id, problem in spool.unstorable.items():
+        outcomes[part_id] = outcomes[part_id]._replace(rejection=problem)
+    return Spooled(outcomes, spool.files)
+
+
+def _read(source: Source, limits: Limits, job: Job, spool: "_Spool") -> Outcome:
+    reader = readers()[job.format]
+    companions = {
+        role: reading.companion(partial(source.open, entry), entry.size, sha256, limits)
+        for role, (entry, sha256) in job.companions.items()
+    }
+    opened = reading.open_input(
+        partial(source.open, job.entry), job.entry.size, limits, binary=reader.binary, offset=job.top, span=job.span
+    )
+    count = problems = 0
+    is_partial, rejection = False, None
+    batches = reading.batches(reader, opened, companions, job.settings)
+    while True:
+        try:  # around the reader alone: failing to write the spool is the run's fault, not the file's
+            row_type, rows = next(batches)
+        except StopIteration:
+            break
+        except Rejected as error:
+            rejection = error.problem
+        except OSError as error:
+            rejection = unreadable(error)
+        except Exception as error:
+            message = f"a bug in zooaudit's {job.format} reader: {error!r}"
+            rejection = Problem("reader_crashed", message, text=traceback.format_exc(), severity="error")
+        else:
+            spool.add(row_type, job.part_id, rows)
+            if row_type is Problem:
+                problems += len(rows)
+                is_partial = is_partial or any(Problem(*row).partial for row in rows)
+            elif row_type not in reading.KEPT_WHEN_REJECTED:
+                count += len(rows)
+    try:
+        others = (entry for entry, _ in job.companions.values())
+        if source.changed(job.entry, may_grow=bool(job.span)) or any(source.changed(e, may_grow=False) for e in others):
+            rejection = BEING_WRITTEN
+    except OSError as error:
+        rejection = unreadable(error)
+    return Outcome(count, problems, is_partial, rejection)
+
+
+class _Spool:
+    """Gathers the rows of many small files, since each conversion to Arrow has a fixed cost."""
+
+    def __init__(self, folder: Path, stack: ExitStack) -> None:
+        self.held: dict[type, list[tuple[int, Sequence[tuple[Any, ...]]]]] = {}
+        self.files: dict[str, Path] = {}
+        self.unstorable: dict[int, Problem] = {}
+        self._counts: dict[type, int] = {}
+        self._writers: dict[type, Any] = {}
+        self._folder, self._stack = folder, stack
+
+    def add(self, row_type: type, part_id: int, rows: Sequence[tuple[Any, ...]]) -> None:
+        self.held.setdefault(row_type, []).append((part_id, rows))
+        self._counts[row_type] = self._counts.get(row_type, 0) + len(rows)
+        if self._counts[row_type] >= HELD_ROWS:
+            self.write(row_type)
+
+    def write(self, row_type: type) -> None:
+        held = self.held.pop(row_type)
+        del self._counts[row_type]
+        try:
+            self._write(row_type, held)
+        except UNSTORABLE:
+            for part_id, rows in held:
+                try:
+                    self._write(row_type, [(part_id, rows)])
+                except UNSTORABLE as error:
+                    message = f"it holds a value that cannot be stored: {error!r}"
+                    self.unstorable[part_id] = Problem("unstorable_value", message, severity="error")
+
+    def _write(self, row_type: type, held: list[tuple[int, Sequence[tuple[Any, ...]]]]) -> None:
+        batch = to_batch(row_type, list(itertools.chain.from_iterable(rows for _, rows in held)))
+        parts = pa.concat_arrays([pa.repeat(pa.scalar(part_id, pa.int64()), len(rows)) for part_id, rows in held])
+        batch = batch.append_column("part_id", parts)
+        if row_type not in self._writers:
+            file = self.files[TABLES[row_type]] = self._folder / f"{uuid.uuid4().hex}.arrow"
+            sink = self._stack.enter_context(pa.OSFile(str(file), "wb"))
+            self._writers[row_type] = self._stack.enter_context(pa.ipc.new_stream(sink, batch.schema))
+        self._writers[row_type].write_batch(batch)
