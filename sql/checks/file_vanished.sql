@@ -1,0 +1,27 @@
+-- title: A file vanished, or is no longer an artifact
+-- category: coverage
+-- severity: warning
+-- advice: Put it back, or accept if it went on purpose; its history stays either way.
+-- reads: any
+-- baseline: presence
+WITH newest AS (
+    FROM store.timeline
+    QUALIFY row_number() OVER (PARTITION BY source, lineage ORDER BY kind IS NULL AND NOT is_current, seq DESC) = 1
+), moved AS (
+    SELECT n.version_id, min(t.path) AS new_path
+    FROM newest n JOIN store.timeline t USING (sha256)
+    WHERE NOT n.is_present AND t.is_current GROUP BY ALL
+)
+SELECT n.version_id, 'file' AS subject, f.version_id IS NULL AS failed,
+       CASE WHEN new_path IS NOT NULL THEN 'gone from here; the same content is at ' || new_path
+            WHEN n.is_present THEN format('it was {}, and is now in no known format', n.format)
+            ELSE format('this {} file is gone', n.format) END AS message,
+       if(new_path IS NULL, NULL, 'note') AS severity,
+       if(n.is_present, NULL, 'vanished from ' || n.source) AS cause,
+       if(n.is_present, n.path || ' is no longer recognised', '{n} file{s} vanished from ' || n.source) AS title
+FROM newest n
+LEFT JOIN store.files f USING (source, path)
+LEFT JOIN moved m ON m.version_id = n.version_id
+WHERE (n.is_current OR n.status <> 'rejected' OR n.seq > 1)  -- removing a file that never was readable mends it
+  AND n.format IS NOT NULL
+  AND (n.is_current OR n.version_id NOT IN (SELECT version_id FROM store.accepted_versions WHERE aspect = 'presence'));

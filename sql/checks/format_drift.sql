@@ -1,0 +1,30 @@
+-- title: A tool now writes its files differently
+-- category: format_drift
+-- severity: warning
+-- advice: See that whatever else reads these files still does, then accept.
+-- reads: any
+-- baseline: format
+-- grows: quietly
+WITH told AS (
+    SELECT version_id, bool_and(change = 'appeared' AND known) AS harmless,
+           list(CASE change
+               WHEN 'format' THEN format('the format is now {}, was {}', after, before)
+               WHEN 'layout' THEN format('the layout is now {}, was {}', coalesce(after, 'none'), coalesce(before, 'none'))
+               WHEN 'renamed' THEN format('{} was probably renamed to {}', before, after)
+               WHEN 'retyped' THEN format('{} is now {}, was {}', field, after, before)
+               ELSE field || ' ' || change END
+               ORDER BY change NOT IN ('format', 'layout'), change <> 'renamed', field) AS changes,
+           list(json_object('change', change, 'field', field, 'before', before, 'after', after) ORDER BY field) AS details
+    FROM format_changes GROUP BY version_id
+), judged AS (
+    SELECT version_id, true AS has_baseline FROM store.format_pairs
+    UNION ALL
+    SELECT version_id, false FROM store.heads
+    WHERE (source, lineage) NOT IN (SELECT (source, lineage) FROM store.format_pairs JOIN store.timeline USING (version_id))
+)
+SELECT version_id, 'fields' AS subject, if(has_baseline, changes IS NOT NULL, NULL) AS failed,
+       if(has_baseline, some_of(changes, 12), 'no earlier version of the file') AS message,
+       if(harmless, 'note', NULL) AS severity, 'format ' || format || ' ' || md5(changes::VARCHAR)[:12] AS cause,
+       '{n} ' || format || ' file{s} written differently: ' || changes[1] AS title,
+       json_object('changes', details) AS details
+FROM judged JOIN store.timeline USING (version_id) LEFT JOIN told USING (version_id);

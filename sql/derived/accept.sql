@@ -1,0 +1,20 @@
+-- Accepts an incident. Where its findings have a baseline, that moves to the data as it stands, and they end. Any other
+-- finding stays, out of sight, until it ends by itself or gets worse.
+CREATE OR REPLACE TEMP TABLE accepting AS
+FROM store.findings WHERE incident_id = getvariable('incident_id') AND closed_run IS NULL;
+
+INSERT INTO store.accepted_versions
+SELECT DISTINCT version_id, baseline FROM accepting WHERE version_id IS NOT NULL AND baseline <> 'series';
+
+-- A profile is also a series, and its new level is accepted with it.
+CREATE OR REPLACE TEMP TABLE levels AS
+SELECT series_id, last_at FROM store.series_states
+WHERE series_id IN (SELECT series_id FROM accepting WHERE baseline = 'series')
+   OR last_version_id IN (SELECT version_id FROM accepting WHERE baseline = 'profile');
+INSERT INTO store.accepted_levels FROM levels;
+INSERT INTO store.stale_series FROM levels;
+
+UPDATE store.findings
+SET accepted = true, told_size = size, told_severity = severity,
+    closed_run = if(baseline IS NULL, NULL, (SELECT max(run_id) FROM store.runs))
+WHERE incident_id = getvariable('incident_id') AND closed_run IS NULL;

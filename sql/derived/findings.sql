@@ -1,0 +1,77 @@
+-- Brings store.findings and store.check_results in line with what the checks have just examined.
+-- `ran` has a row for each of those checks and its variants; `examined` has their rows.
+CREATE OR REPLACE TEMP TABLE located AS
+WITH by_path AS (
+    SELECT e.* REPLACE (coalesce(e.version_id, f.version_id) AS version_id, coalesce(e.source, f.source) AS source)
+    FROM examined e
+    LEFT JOIN store.files f
+        ON f.path = if(e.version_id IS NULL, e.path, NULL) AND f.source = coalesce(e.source, f.source)
+)
+SELECT e.* REPLACE (coalesce(e.source, v.source) AS source, coalesce(e.path, v.path) AS path), v.lineage
+FROM by_path e
+LEFT JOIN store.timeline v USING (version_id)
+LEFT JOIN store.places p ON p.source = v.source AND p.path = v.path
+LEFT JOIN (SELECT check_name, variant, unnest(places) AS checks FROM ran) own
+    ON own.check_name = e.check_name AND own.checks = p.checks
+WHERE e.variant = coalesce(own.variant, 0);
+
+-- A finding keeps its key as long as it is about the same thing: a series, a lineage, or else a path.
+CREATE OR REPLACE TEMP TABLE doubtful AS
+SELECT e.* EXCLUDE (lineage, variant) REPLACE (
+           concat_ws(' ', coalesce(e.series_id, e.source || '/' || if(r.baseline IS NULL, e.path, e.lineage)),
+                     coalesce(e.key, e.subject)) AS key,
+           coalesce(e.subject, '') AS subject, coalesce(e.message, r.title) AS message,
+           coalesce(r.forced_severity, if(e.severity IN ('error', 'warning', 'note'), e.severity, NULL), r.severity)
+               AS severity,
+           coalesce(e.cause, concat_ws(' ', e.check_name, coalesce(e.source || '/' || e.lineage, e.path, e.source)))
+               AS cause),
+       r.category, r.baseline
+FROM located e JOIN ran r USING (check_name, variant)
+WHERE e.failed OR (e.failed IS NULL AND e.check_name IN (SELECT check_name FROM store.findings WHERE closed_run IS NULL));
+
+CREATE OR REPLACE TEMP TABLE failing AS
+SELECT * EXCLUDE (failed) FROM doubtful WHERE failed
+QUALIFY row_number() OVER (
+    PARTITION BY check_name, key ORDER BY store.gravity(severity) DESC, size DESC, line, message) = 1;
+
+-- "Could not tell" resolves nothing. A finding with another cause, or an accepted one that got worse, starts anew.
+UPDATE store.findings f SET closed_run = getvariable('run_id')
+WHERE closed_run IS NULL AND check_name IN (SELECT check_name FROM ran WHERE error IS NULL)
+  AND NOT EXISTS (
+      FROM failing n
+      WHERE n.check_name = f.check_name AND n.key = f.key AND n.cause = f.cause
+        AND (n.severity = 'note') = (f.severity = 'note')
+        AND NOT (f.accepted AND store.is_worse(n.size, n.severity, f.told_size, f.told_severity)))
+  AND (severity = 'note' OR (check_name, key) NOT IN (SELECT (check_name, key) FROM doubtful WHERE failed IS NULL));
+
+MERGE INTO store.findings f USING failing n
+ON f.closed_run IS NULL AND f.check_name = n.check_name AND f.key = n.key
+WHEN MATCHED THEN UPDATE SET
+    severity = n.severity, source = n.source, path = n.path, line = n.line, subject = n.subject, message = n.message,
+    details = n.details, title = n.title, since = n.since, size = n.size, version_id = n.version_id
+WHEN NOT MATCHED THEN INSERT (
+    check_name, key, category, severity, source, path, line, subject, message, details, cause, title, since, size,
+    told_size, told_severity, version_id, series_id, baseline, accepted, first_run
+) VALUES (
+    n.check_name, n.key, n.category, n.severity, n.source, n.path, n.line, n.subject, n.message, n.details, n.cause,
+    n.title, n.since, n.size, n.size, n.severity, n.version_id, n.series_id, n.baseline, false, getvariable('run_id')
+);
+
+DELETE FROM store.check_results WHERE check_name IN (SELECT check_name FROM ran);
+INSERT INTO store.check_results BY NAME
+WITH counts AS (
+    SELECT check_name, count(*) AS subjects, count(failed) AS compared, count(*) FILTER (failed) AS failed
+    FROM located GROUP BY check_name
+), reasons AS (
+    SELECT check_name, list({reason: reason, subjects: subjects} ORDER BY subjects DESC, reason)[:5] AS not_compared
+    FROM (SELECT check_name, coalesce(message, 'could not tell') AS reason, count(*) AS subjects
+          FROM located WHERE failed IS NULL GROUP BY ALL)
+    GROUP BY check_name
+)
+SELECT check_name, category, title, advice, compares, coalesce(subjects, 0) AS subjects,
+       coalesce(compared, 0) AS compared, coalesce(failed, 0) AS failed, coalesce(not_compared, []) AS not_compared,
+       error, getvariable('run_id') AS run_id, inputs
+FROM ran LEFT JOIN counts USING (check_name) LEFT JOIN reasons USING (check_name)
+WHERE variant = 0 AND NOT retired;
+
+DROP TABLE examined; DROP TABLE located; DROP TABLE doubtful; DROP TABLE failing;

@@ -1,0 +1,75 @@
+-- Moves incidents on after the checks have run. `assigned` gives the incident for each new cause and night.
+CREATE OR REPLACE TEMP TABLE joining AS
+SELECT f.check_name, f.key, a.incident_id
+FROM store.findings f
+JOIN assigned a ON a.cause = f.cause AND a.onset IS NOT DISTINCT FROM date_trunc('day', f.since)
+WHERE f.closed_run IS NULL AND f.incident_id IS NULL AND f.severity <> 'note';
+
+UPDATE store.findings f SET incident_id = j.incident_id
+FROM joining j WHERE f.closed_run IS NULL AND f.check_name = j.check_name AND f.key = j.key;
+
+CREATE OR REPLACE TEMP TABLE standing AS
+WITH members AS (
+    SELECT f.*, p.owners, j.key IS NOT NULL AS joins,
+           count(*) OVER (PARTITION BY f.incident_id, f.check_name) AS siblings,
+           -- No run had finished on its source before this one.
+           s.first_run IS NOT NULL AND NOT EXISTS (
+               FROM store.runs r WHERE r.run_id >= s.first_run AND r.run_id < getvariable('run_id')
+                                   AND r.finished_at IS NOT NULL) AS first_sight
+    FROM store.findings f
+    LEFT JOIN joining j USING (check_name, key)
+    LEFT JOIN store.places p USING (source, path)
+    LEFT JOIN store.sources s USING (source)
+    WHERE f.closed_run IS NULL AND NOT f.accepted AND f.incident_id IS NOT NULL
+), grouped AS (
+    SELECT incident_id, count(*) AS findings, count(DISTINCT path) AS paths, bool_and(first_sight) AS inventory,
+           list_sort(list_distinct(flatten(list(coalesce(owners, []))))) AS owners,
+           arg_max(severity, store.gravity(severity)) AS severity,
+           bool_or(store.is_worse(size, severity, told_size, told_severity)
+                   OR (joins AND NOT list_contains(getvariable('quietly_growing'), check_name))) AS is_worse,
+           first(members ORDER BY store.gravity(severity) DESC, category <> 'regression', siblings DESC, size DESC,
+                                  check_name, key) AS main
+    FROM members GROUP BY incident_id
+)
+SELECT g.* EXCLUDE (main, paths), main.category, main.check_name, main.cause,
+       replace(replace(replace(
+           coalesce(main.title, c.title || CASE WHEN paths > 1 THEN format(' ({} files)', paths)
+                                                WHEN paths = 1 THEN ': {path}' ELSE '' END),
+           '{n}', main.siblings::VARCHAR), '{s}', if(main.siblings = 1, '', 's')), '{path}', coalesce(main.path, '')) AS title
+FROM grouped g JOIN store.check_results c ON c.check_name = g.main.check_name;
+
+CREATE OR REPLACE TEMP TABLE news AS
+SELECT incident_id,
+       CASE WHEN i.incident_id IS NULL THEN 'opened'
+            WHEN s.incident_id IS NULL THEN 'resolved'
+            WHEN s.is_worse AND (i.state <> 'muted' OR i.quiet_until <= getvariable('as_of')) THEN 'worsened'
+            WHEN i.quiet_until <= getvariable('as_of') THEN 'reopened' END AS event,
+       -- It is no news that a muted incident ended, or one whose findings go on under another cause.
+       event <> 'resolved' OR (i.state <> 'muted' AND incident_id NOT IN (
+           SELECT old.incident_id FROM store.findings old JOIN joining USING (check_name, key)
+           WHERE old.closed_run = getvariable('run_id') AND old.incident_id IS NOT NULL)) AS untold
+FROM (FROM store.incidents WHERE closed_at IS NULL) i FULL JOIN standing s USING (incident_id)
+WHERE event IS NOT NULL;
+
+UPDATE store.incidents i
+SET title = s.title, category = s.category, severity = s.severity, check_name = s.check_name, findings = s.findings,
+    owners = s.owners
+FROM standing s WHERE s.incident_id = i.incident_id;
+
+UPDATE store.incidents i
+SET state = if(n.event = 'resolved', 'resolved', 'open'), quiet_until = NULL,
+    closed_at = if(n.event = 'resolved', getvariable('as_of'), NULL)
+FROM news n WHERE n.incident_id = i.incident_id;
+
+INSERT INTO store.incidents BY NAME
+SELECT s.* EXCLUDE (is_worse), 'open' AS state, getvariable('run_id') AS opened_run, getvariable('as_of') AS opened_at,
+       (SELECT arg_min_null(onset, rank) FROM assigned a WHERE a.incident_id = s.incident_id) AS since
+FROM standing s JOIN news n USING (incident_id) WHERE n.event = 'opened';
+
+UPDATE store.findings SET told_size = size, told_severity = severity
+WHERE closed_run IS NULL AND incident_id IN (SELECT incident_id FROM news);
+
+INSERT INTO store.incident_events BY NAME
+SELECT (SELECT coalesce(max(event_id), 0) FROM store.incident_events) + row_number() OVER (ORDER BY incident_id) AS event_id,
+       incident_id, event, getvariable('as_of') AS happened_at, getvariable('run_id') AS run_id, untold
+FROM news;

@@ -1,0 +1,75 @@
+"""A zoo in a temporary folder, audited through the stages without Prefect."""
+
+from datetime import datetime, timedelta
+
+import duckdb
+
+from zooaudit.checks import incidents
+from zooaudit.config.loading import load
+from zooaudit.stages.audit import auditing
+from zooaudit.store import runs
+from zooaudit.store.database import transaction
+from zooaudit.store.warehouse import writing
+
+FIRST_NIGHT = datetime(2031, 3, 1, 2)
+
+
+class Zoo:
+    def __init__(self, home):
+        self.home = home
+        self.files = home / "zoo"
+        self.files.mkdir(exist_ok=True)
+        self.warehouse = home / "warehouse"
+        self.config_file = home / "zooaudit.toml"
+        self.night = FIRST_NIGHT - timedelta(days=1)
+        self.configure()
+
+    def configure(self, tables="", source="", top="workers = 0"):
+        """TOML for further tables, for the [[source]] table, and for the top level."""
+        self.config_file.write_text(f"{top}\n[[source]]\nname = 'zoo'\nurl = 'zoo'\n{source}\n{tables}\n")
+
+    @property
+    def config(self):
+        return load(self.config_file)
+
+    def put(self, path, content):
+        file = self.files / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def put_all(self, files, under=""):
+        for name, content in files.items():
+            self.put(f"{under}{name}", content)
+
+    def remove(self, path):
+        (self.files / path).unlink()
+
+    def audit(self, as_of=None, *, mail=True, suites=False, only=None):
+        """Audits the next night. For speed, suites run only if asked for, and `only` can name the checks to run."""
+        self.night = as_of or self.night + timedelta(days=1)
+        with auditing(self.config, as_of=self.night, mail=mail) as audit:
+            audit.checks = [c for c in audit.checks if (suites or not c.suite) and (not only or c.name in only)]
+            for stage in audit.stages:
+                stage()
+        return audit.summary
+
+    def decide(self, incident_id, decision, **details):
+        with writing(self.warehouse) as writer:
+            with transaction(writer.con):
+                incidents.decide(writer.con, incident_id, decision, runs.clock(writer.con), **details)
+            writer.publish(3)
+
+    def rows(self, query, *values):
+        with duckdb.connect(str(self.warehouse / "zoo.duckdb"), read_only=True) as con:
+            return con.execute(query, values).fetchall()
+
+    def column(self, query, *values):
+        return [row[0] for row in self.rows(query, *values)]
+
+    def one(self, query, *values):
+        (value,) = self.column(query, *values)
+        return value
+
+    def findings(self, check_name):
+        """The standing findings of a check, as dicts."""
+        return self.column("SELECT f FROM findings f WHERE check_name = ? ORDER BY path, subject", check_name)

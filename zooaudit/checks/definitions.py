@@ -1,0 +1,132 @@
+"""Finds the checks and suites, ours and the user's, and reads what each says about itself."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import Any
+
+from zooaudit import sql
+from zooaudit.checks import detection
+from zooaudit.config.loading import nearest
+from zooaudit.config.settings import Config
+from zooaudit.records.errors import UsageError
+
+CATEGORIES = (
+    *("validation", "expectation", "format_drift", "catalog_drift"),
+    *("model_drift", "conformance", "regression", "coverage"),
+)
+SEVERITIES = ("note", "warning", "error")
+KINDS = ("graph", "catalog", "tuning", "profile", "benchmark")
+DETECTOR = "series_slower"
+"""The check whose parameters also steer the detector."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    query: str = ""
+    """For a suite, what gives the rows that it judges."""
+    title: str = ""
+    category: str = "validation"
+    severity: str = "warning"
+    advice: str | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    reads: tuple[str, ...] = ()
+    """Kinds of artifact, or `any`; its subjects are of the first. It runs when one of those changed, or the config;
+    with none named, every time."""
+    baseline: str | None = None
+    """The aspect of a lineage that accepting a finding re-anchors. Findings then follow the lineage, not the path."""
+    compares: str | None = None
+    """What its subjects are called, if they count in "compared N of M"."""
+    grows_quietly: bool = False
+    """Further findings join an open incident without a mail."""
+    suite: Mapping[str, Any] | None = None
+    error: str | None = None
+    """Why its file cannot be used."""
+
+
+def all_checks(config: Config) -> list[Check]:
+    """A user's check replaces a built-in one of the same name. Settings for unknown ones are refused."""
+    found = {name: built_in(name) for name in sql.folder("checks")}
+    for folders, suffix in (
+        (config.check_folders, ".sql"),
+        ((files("zooaudit.expectations"), *config.suite_folders), ".json"),
+    ):
+        for check in (check for folder in folders for check in _in_folder(folder, suffix)):
+            found[check.name] = check
+    for settings in (config.checks, *(block.get("checks", {}) for block in config.artifacts)):
+        for name, values in settings.items():
+            if name not in found:
+                raise UsageError(f"{config.file}: there is no check `{name}`{nearest(name, found)}")
+            known = {"enabled", "severity", *found[name].params}
+            for key, value in values.items():
+                if key not in known and not found[name].error:
+                    raise UsageError(f"{config.file}: check `{name}` has no setting `{key}`{nearest(key, known)}")
+                if isinstance(found[name].params.get(key), int | float) and isinstance(value, str):
+                    raise UsageError(f"{config.file}: `{key}` of check `{name}` must be a number.")
+    return list(found.values())
+
+
+def built_in(name: str) -> Check:
+    return _check(name, sql.folder("checks")[name])
+
+
+def _in_folder(folder: Traversable, suffix: str) -> Iterator[Check]:
+    if not folder.is_dir():
+        raise UsageError(f"The folder {folder}, which the config names for checks or suites, does not exist.")
+    for file in sorted(folder.iterdir(), key=lambda file: file.name):
+        if file.name.endswith(suffix) and not file.name.startswith("."):
+            stem = file.name.removesuffix(suffix)
+            try:
+                text = file.read_text(encoding="utf-8-sig")
+            except (OSError, UnicodeError) as error:
+                yield Check(stem if suffix == ".sql" else f"expect_{stem}", error=f"it cannot be read: {error}")
+            else:
+                yield _check(stem, text) if suffix == ".sql" else _suite(stem, text)
+
+
+def _check(name: str, text: str) -> Check:
+    keys = sql.header(text).keys
+    try:
+        params = sql.defaults(text)
+    except ValueError:
+        return Check(name, error="its `params` line is not of the form `name = value, name = value`")
+    return _described(
+        name,
+        keys,
+        query=text,
+        params={**detection.DEFAULTS, **params} if name == DETECTOR else params,
+        baseline=keys.get("baseline"),
+        compares=keys.get("compares"),
+        grows_quietly=keys.get("grows") == "quietly",
+    )
+
+
+def _suite(stem: str, text: str) -> Check:
+    name = f"expect_{stem}"
+    try:
+        suite = json.loads(text)
+        meta = {"category": "expectation", **(suite.get("meta") or {})}
+        view = ".".join('"{}"'.format(word.replace('"', '""')) for word in meta.get("view", stem).split("."))
+    except (ValueError, AttributeError, TypeError) as error:
+        return Check(name, category="expectation", error=f"it is not a suite in JSON: {error}")
+    return _described(name, meta, query=f"FROM {view}", suite=suite)
+
+
+def _described(name: str, keys: Mapping[str, Any], **fields: Any) -> Check:
+    reads = tuple(kind.strip() for kind in str(keys.get("reads", "")).split(",") if kind.strip())
+    category, severity = keys.get("category", "validation"), keys.get("severity", "warning")
+    for word, known in ((category, CATEGORIES), (severity, SEVERITIES), *((kind, (*KINDS, "any")) for kind in reads)):
+        if word not in known:
+            return Check(name, error=f"its header has the unknown word `{word}`{nearest(str(word), known)}")
+    return Check(
+        name,
+        title=keys.get("title", name),
+        category=category,
+        severity=severity,
+        advice=keys.get("advice"),
+        reads=reads,
+        **fields,
+    )

@@ -1,0 +1,78 @@
+"""Groups findings into incidents and moves those through their life. Time is always passed in."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import Literal
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit import sql
+from zooaudit.records.errors import UsageError
+
+SAME_ONSET = timedelta(days=1)
+Decision = Literal["acknowledged", "muted", "accepted"]
+
+
+def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growing: Collection[str]) -> None:
+    """Gives each new warning or error an incident, and notes what is new, worse, due again or resolved."""
+    active: dict[str, list[tuple[int, datetime | None]]] = {}
+    for cause, *incident in con.execute(
+        "SELECT cause, incident_id, since FROM store.incidents WHERE closed_at IS NULL ORDER BY incident_id"
+    ).fetchall():
+        active.setdefault(cause, []).append((incident[0], incident[1]))
+    last = con.execute("SELECT coalesce(max(incident_id), 0) FROM store.incidents").fetchall()[0][0]
+    # The night that most findings share comes first, so that the nights either side of it join that one.
+    groups = con.execute(
+        """SELECT cause, date_trunc('day', since)::TIMESTAMP AS onset FROM store.findings
+        WHERE closed_run IS NULL AND incident_id IS NULL AND severity <> 'note' GROUP BY ALL
+        ORDER BY max(store.gravity(severity)) DESC, bool_or(category = 'regression') DESC, count(*) DESC,
+                 cause, onset"""
+    ).fetchall()
+    numbers = []
+    for cause, onset in groups:
+        near = (n for n, since in active.get(cause, ()) if not (onset and since) or abs(onset - since) <= SAME_ONSET)
+        if (incident_id := next(near, None)) is None:
+            incident_id = last = last + 1
+            active.setdefault(cause, []).append((incident_id, onset))
+        numbers.append(incident_id)
+    con.execute(
+        """CREATE OR REPLACE TEMP TABLE assigned AS
+        SELECT unnest(?::VARCHAR[]) AS cause, unnest(?::TIMESTAMP[]) AS onset, unnest(?::INTEGER[]) AS incident_id,
+               unnest(range(?::BIGINT)) AS rank""",
+        [[cause for cause, _ in groups], [onset for _, onset in groups], numbers, len(numbers)],
+    )
+    for name, value in (("run_id", run_id), ("as_of", as_of), ("quietly_growing", ["", *quietly_growing])):
+        con.execute(f"SET VARIABLE {name} = ?", [value])
+    con.execute(sql.folder("derived")["incidents"])
+
+
+def decide(
+    con: DuckDBPyConnection,
+    incident_id: int,
+    decision: Decision,
+    at: datetime,
+    *,
+    until: datetime | None = None,
+    actor: str | None = None,
+    reason: str | None = None,
+) -> str:
+    """Records what a user decided, and returns the incident's title."""
+    row = con.execute("SELECT state, title FROM store.incidents WHERE incident_id = ?", [incident_id]).fetchone()
+    if row is None:
+        raise UsageError(f"There is no incident {incident_id}; `zooaudit incidents` lists them.")
+    if row[0] in ("accepted", "resolved"):
+        raise UsageError(f"Incident {incident_id} is {row[0]} already; `zooaudit incidents` lists the open ones.")
+    con.execute(
+        "UPDATE store.incidents SET state = ?, quiet_until = ?, closed_at = ? WHERE incident_id = ?",
+        [decision, until, at if decision == "accepted" else None, incident_id],
+    )
+    con.execute("UPDATE store.incident_events SET untold = false WHERE incident_id = ?", [incident_id])
+    con.execute(
+        """INSERT INTO store.incident_events
+        SELECT coalesce(max(event_id), 0) + 1, ?, ?, ?, NULL, ?, ?, false FROM store.incident_events""",
+        [incident_id, decision, at, actor, reason],
+    )
+    if decision == "accepted":
+        con.execute("SET VARIABLE incident_id = ?", [incident_id])
+        con.execute(sql.folder("derived")["accept"])
+    return str(row[1])
