@@ -1,1 +1,21 @@
-"""The nightly auditor for a model zoo."""
+"""The nightly auditor for a model zoo. What `__all__` names is public; every module below is private."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from zooaudit.api import connect, diff, inspect, run
+    from zooaudit.records.errors import UsageError, ZooauditError
+    from zooaudit.records.summary import Summary
+
+__all__ = ["Summary", "UsageError", "ZooauditError", "connect", "diff", "inspect", "run"]
+
+_HOMES = {"Summary": "records.summary", "UsageError": "records.errors", "ZooauditError": "records.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, since every worker process and every command imports this package."""
+    from importlib import import_module
+
+    if name not in __all__:
+        raise AttributeError(f"module 'zooaudit' has no attribute {name!r}")
+    return getattr(import_module(f"zooaudit.{_HOMES.get(name, 'api')}"), name)

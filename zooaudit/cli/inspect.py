@@ -1,0 +1,54 @@
+"""`zooaudit inspect`."""
+
+from typing import Any
+
+import click
+
+from zooaudit.cli import _options
+from zooaudit.cli._output import say, say_json
+
+MOST_ITEMS = 10
+
+
+@click.command("inspect", short_help="Read one artifact and describe it; no warehouse.")
+@click.argument("path", type=click.Path())
+@_options.input_shapes
+@_options.config
+@_options.as_json
+def command(path: str, input_shapes: dict[str, list[int]], config: str | None, as_json: bool) -> None:
+    """Read the artifact at PATH, with its companions, and describe it. Exits 0 whatever state it is in.
+
+    \b
+    Examples:
+      zooaudit inspect tuning/cuda.log
+      zooaudit inspect net-symbol.json --input-shape data=1x3x224x224 --json
+    """
+    from zooaudit import api
+    from zooaudit.records.arrow import spare_pandas
+
+    spare_pandas()
+    found = api.inspect(path, input_shapes=input_shapes, config=config)
+    if as_json:
+        say_json(found)
+        return
+    status, problems = found.pop("status"), found.pop("problems")
+    what = found.pop("format") or "in no format that zooaudit knows"
+    say(f"{found.pop('path')}: {what}, {status}", {"rejected": "error", "partial": "warning"}.get(status, "bold"))
+    found["problems"] = [f"line {p['line']}: {p['message']}" if p["line"] else p["message"] for p in problems]
+    for name, value in found.items():
+        for number, line in enumerate(_lines(name, value)):
+            say(f"  {'' if number else name.removesuffix('_s').replace('_', ' '):<19}{line}")
+
+
+def _lines(name: str, value: Any) -> list[str]:
+    from zooaudit.render.terminal import cell, duration
+
+    if isinstance(value, dict):
+        value = [f"{key} {_lines(name, member)[0]}" for key, member in value.items()]
+    if isinstance(value, list):
+        items = [cell(item) for item in value[:MOST_ITEMS]]
+        items += [f"and {len(value) - MOST_ITEMS:,} more"] * (len(value) > MOST_ITEMS)
+        return [", ".join(items)] if 0 < len(", ".join(items)) < 90 and name != "problems" else items
+    if value is None:
+        return []
+    return [duration(value) if name.endswith("_s") else f"{value:,}" if type(value) is int else cell(value)]

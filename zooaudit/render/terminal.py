@@ -1,0 +1,51 @@
+"""Text for a terminal. Whatever came from a user's files passes through `safe`."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: object) -> str:
+    """On one line, with control characters spelt out, so that a name cannot move the cursor or forge a line."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def cell(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.6g}" if isinstance(value, float) else safe(value)
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[Any]], widest: int | None = None) -> list[str]:
+    """Aligned lines, numbers to the right. Cells are cut to `widest` characters."""
+    texts = [[cell(value) for value in row] for row in (columns, *rows)]
+    if widest:
+        texts = [[text if len(text) <= widest else f"{text[: widest - 1]}…" for text in row] for row in texts]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    numeric = [any(type(row[place]) in (int, float) for row in rows) for place in range(len(columns))]
+    texts.insert(1, ["-" * width for width in widths])
+    return [
+        "  ".join(
+            text.rjust(width) if right else text.ljust(width)
+            for text, width, right in zip(row, widths, numeric, strict=True)
+        ).rstrip()
+        for row in texts
+    ]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    """Three digits in the unit that suits them, like the SQL macro of the same name."""
+    if abs(seconds) >= 99.95:
+        return f"{seconds:.0f} s"
+    scale, unit = next(
+        ((s, u) for s, u in ((1, "s"), (1e3, "ms"), (1e6, "µs")) if abs(seconds) * s >= 0.9995), (1e9, "ns")
+    )
+    return f"{seconds * scale:.3g} {unit}"
