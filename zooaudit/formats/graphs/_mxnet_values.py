@@ -13,11 +13,19 @@ _OPEN_ENDED = ("begin", "end", "step")  # typed as shapes in the tables, but the
 
 _CONVOLUTIONS = ("Convolution", "Deconvolution", "_contrib_quantized_conv")
 _POOLINGS = ("Pooling", "_contrib_quantized_pooling")
+_POSITIVE, _SHARE = (1, math.inf), (0, 1)
 _RANGES: dict[str, dict[str, tuple[float, float]]] = {
-    "Convolution": {"num_filter": (1, math.inf), "workspace": (0, math.inf)},
-    "Deconvolution": {"num_filter": (1, math.inf)},
-    "FullyConnected": {"num_hidden": (1, math.inf)},
-    "Dropout": {"p": (0, 1)},
+    "Convolution": {"num_filter": _POSITIVE},
+    "Deconvolution": {"num_filter": _POSITIVE},
+    "FullyConnected": {"num_hidden": _POSITIVE},
+    "Embedding": {"input_dim": _POSITIVE, "output_dim": _POSITIVE},
+    "Dropout": {"p": _SHARE},
+    "RNN": {"p": _SHARE},
+    "ROIPooling": {"spatial_scale": _SHARE},
+    "SliceChannel": {"num_outputs": _POSITIVE},
+    "UpSampling": {"scale": _POSITIVE, "num_args": _POSITIVE},
+    "_contrib_BilinearResize2D": {"height": _POSITIVE, "width": _POSITIVE},
+    **{name: {"num_args": _POSITIVE} for name in ("Concat", "Crop", "add_n", "stack")},
 }
 
 
@@ -34,11 +42,14 @@ def parse(kind: str, key: str, text: str) -> Any:
         return _tuple(bare, _long, "a tuple of integers")
     if kind == "int or None":
         return _long(bare)
+    if kind == "int (non-negative)":
+        return _int(bare, bits=33) % 2**32  # a negative number wraps around, and loads
     if kind.startswith(("int", "long")):
-        return _int(bare, bits=64 if kind.startswith("long") else 32 + ("non-negative" in kind))
+        return _int(bare, bits=64 if kind.startswith("long") else 32)
     if kind.startswith(("float", "double", "real_t")):
-        return _float(bare)
+        return _float(bare if kind.endswith(" or None") else text.lstrip())
     if kind.startswith("boolean"):
+        bare = bare if kind.endswith(" or None") else text
         if bare.lower() not in _BOOLEANS:
             raise ValueError("true, false, 1 or 0")
         return _BOOLEANS[bare.lower()]
@@ -50,20 +61,17 @@ def refusals(operator: str, values: Mapping[str, Any]) -> Iterator[tuple[str, st
     for key, (low, high) in _RANGES.get(operator, {}).items():
         if (value := values.get(key)) is not None and not low <= value <= high:
             yield key, f"is {value}, but must be " + (f"at least {low}" if high == math.inf else f"{low} to {high}")
-    if operator in _CONVOLUTIONS and "kernel" in values:
-        rank = len(values["kernel"] or ())
-        alike = ("stride", "dilate", "pad", "adj")
-    elif operator in _POOLINGS and "kernel" in values and not values.get("global_pool"):
-        rank = len(values["kernel"] or ())
-        alike = ()
-    else:
+    if operator == "ROIPooling" and len(values.get("pooled_size", (1, 1)) or ()) != 2:
+        yield "pooled_size", "must have 2 dimensions"
+    if operator not in _CONVOLUTIONS + _POOLINGS or "kernel" not in values or values.get("global_pool"):
         return
+    rank = len(values["kernel"] or ())
     if not 1 <= rank <= 3:
         yield "kernel", f"has {rank} dimensions, but must have 1 to 3"
-        return
-    for key in alike:
-        if values.get(key) and len(values[key]) != rank:
-            yield key, f"has {len(values[key])} dimensions, but kernel has {rank}"
+    elif operator in _CONVOLUTIONS:
+        for key in ("stride", "dilate", "pad", "adj"):
+            if (value := values.get(key, ())) != () and len(value or ()) != rank:
+                yield key, f"has {len(value or ())} dimensions, but kernel has {rank}"
 
 
 def _int(text: str, bits: int = 64) -> int:
