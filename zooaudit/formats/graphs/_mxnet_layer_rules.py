@@ -19,7 +19,6 @@ from zooaudit.formats.graphs._mxnet_rule import (
 )
 from zooaudit.records.graphs import Workload
 
-_LAYOUTS = {1: "NCW", 2: "NCHW", 3: "NCDHW"}
 _GATES = {"lstm": 4, "gru": 3, "rnn_relu": 1, "rnn_tanh": 1}
 
 
@@ -56,7 +55,7 @@ def _weights(a: Attrs, weight: Dims, outputs: int) -> tuple[Dims | None, ...]:
 
 def _workload(a: Attrs, data: Dims, weight: Dims, pad: Dims, adj: Dims | None, dtype: str, out_dtype: str) -> Workload:
     ones = (1,) * len(pad)
-    layout = a["layout"] if _channels_last(a) else _LAYOUTS[len(pad)]
+    layout = a["layout"] if _channels_last(a) else "NCHW"  # channels first has one name at every rank
     return workloads.convolution(
         data, weight, a["stride"] or ones, pad * 2, a["dilate"] or ones, a["num_group"], dtype, out_dtype, layout, adj
     )

@@ -17,7 +17,6 @@ _WEIGHT_SLOTS = dict.fromkeys(
     1,
 ) | dict.fromkeys(("QLinearConv", "QLinearMatMul", "QGemm"), 3)
 _MAY_MULTIPLY = ("conv", "deconv", "dense", "matmul", "attention", "fused", "other")
-_LAYOUTS = {1: "NCW", 2: "NCHW", 3: "NCDHW"}
 
 Dims = tuple[int, ...]
 
@@ -99,5 +98,5 @@ def _convolution(attrs: dict[str, Any], data: Dims, weight: Dims, types: tuple[s
     if max(map(abs, pads)) >= 2**63:
         raise OverflowError
     return workloads.convolution(
-        data, weight, strides, pads, dilations, groups, *types, _LAYOUTS[rank], extra if transposed else None
+        data, weight, strides, pads, dilations, groups, *types, "NCHW", extra if transposed else None
     )
