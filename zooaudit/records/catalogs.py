@@ -18,6 +18,10 @@ class CatalogOp(NamedTuple):
     category: str | None = None
     type_index: int | None = None
     weights: list[str] | None = None  # in the order in which they are stored
+    complete: bool = True  # False when a part of its entry could not be read
+    alias_of: str | None = None  # this and the next two: built-in tables only
+    built: bool | None = None
+    unknown_attrs: str | None = None  # refused or ignored
     extra: Json | None = None
 
 
@@ -28,5 +32,8 @@ class CatalogAttr(NamedTuple):
     name: str
     key: str  # what a graph writes: the id in ncnn, else the name
     type: str | None = None
-    default_value: str | None = None
+    default_value: str | None = None  # in the one spelling of `formats.catalogs._defaults`
+    default_key: str | None = None  # of the attribute whose value is the default
+    required: bool | None = None
+    choices: list[str] | None = None
     extra: Json | None = None

@@ -1,0 +1,37 @@
+"""What the two catalog readers share: a look at the head of a JSON file, and the problem of one bad entry."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from zooaudit.formats.base.input import Head, decode, to_json
+from zooaudit.formats.base.validation import Schema
+from zooaudit.records.base import Problem
+
+MOST_WORDED = 20
+
+
+def events(head: Head) -> Iterator[tuple[str, str, Any]]:
+    """Path, event and value, as far as the head goes."""
+    import ijson
+
+    with suppress(ijson.JSONError, ValueError, ArithmeticError):
+        yield from ijson.parse(decode(head.data)[0].encode(), buf_size=256)
+
+
+class Judge:
+    """Validates the entries of one file and keeps the problems of the bad ones."""
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+
+    def accepts(self, rules: Schema, entry: Any, pointer: str) -> bool:
+        problem = rules.violation(entry, under=pointer, quickly=len(self.problems) >= MOST_WORDED)
+        if problem:
+            self.problems.append(problem._replace(text=to_json(entry)[:200].decode(errors="ignore")))
+        return problem is None
+
+
+def rest(entry: dict[str, Any], in_columns: tuple[str, ...]) -> bytes | None:
+    others = {key: value for key, value in entry.items() if key not in in_columns}
+    return to_json(others) if others else None
