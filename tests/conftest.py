@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from support.prefect import prefect_server  # noqa: F401
+from support.smtp import smtp  # noqa: F401
 from support.zoo import Zoo
 
 from zooaudit.store.warehouse import writing

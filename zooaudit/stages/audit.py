@@ -3,21 +3,28 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from typing import NoReturn
 
 import duckdb
 
 from zooaudit.checks.definitions import all_checks
+from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
+from zooaudit.records.errors import ZooauditError, is_signal
 from zooaudit.records.summary import Summary
 from zooaudit.records.times import now, utc
 from zooaudit.sources import open_source
 from zooaudit.stages.check import check
 from zooaudit.stages.crawl import crawl
 from zooaudit.stages.crew import Crew, hired
+from zooaudit.stages.deadline import Deadline
+from zooaudit.stages.failures import reason_of, reported
 from zooaudit.stages.land import land
+from zooaudit.stages.notify import hush, mail_failure, notify
 from zooaudit.stages.plan import Plan, Sighting
 from zooaudit.stages.read import Harvest, read
 from zooaudit.store import runs
+from zooaudit.store.faults import explained
 from zooaudit.store.warehouse import NAME, Writer, writing
 
 Stage = Callable[[], None]
@@ -28,14 +35,16 @@ class Audit:
 
     def __init__(self, config: Config, writer: Writer, crew: Crew, as_of: datetime, command: str, mail: bool) -> None:
         self.config, self.writer, self.crew, self.mail, self.tell = config, writer, crew, mail, crew.tell
+        self.command = command
         self.checks = all_checks(config)
-        self.summary = Summary(runs.begin(writer.con, command, as_of), as_of, config.warehouse / NAME)
+        due = next_due(config.schedule, as_of) if command == "run" else None
+        self.summary = Summary(runs.begin(writer.con, command, as_of, due), as_of, config.warehouse / NAME)
         self.plans: list[Plan] = []
         self.harvest = Harvest()
 
     @property
     def stages(self) -> tuple[Stage, ...]:
-        return self.crawl, self.read, self.land, self.check, self.publish
+        return self.crawl, self.read, self.land, self.check, self.publish, self.notify
 
     def crawl(self) -> None:
         seen = Sighting(self.summary.run_id, self.summary.as_of, set())
@@ -69,11 +78,25 @@ class Audit:
         summary = self.summary
         broken = check(self.writer.con, self.config, self.checks, self.crew.judges, summary.run_id, summary.as_of)
         summary.reasons += [f"check {name} is broken" for name in broken]
+        summary.reasons += runs.unread(self.writer.con, [source.name for source in self.config.sources])
 
     def publish(self) -> None:
         self.tell("Publishing")
         runs.finish(self.writer.con, self.summary)
         self.writer.publish(self.config.keep_generations)
+
+    def notify(self) -> None:
+        if self.command == "backfill":
+            outcome = hush(self.writer.con)
+        elif self.mail:
+            self.tell("Mailing")
+            outcome = notify(self.writer.con, self.config, self.summary.run_id, self.summary.as_of)
+        else:
+            return
+        self.summary.mail += outcome.lines
+        self.summary.reasons += outcome.troubles
+        if outcome.changed or outcome.troubles:  # readers must see what was told, and a run that became incomplete
+            self.publish()
 
 
 @contextmanager
@@ -84,17 +107,30 @@ def auditing(
     command: str = "run",
     mail: bool = True,
 ) -> Iterator[Audit]:
-    """Locks the warehouse and opens a run in it. A run that ends in an error is recorded as failed."""
+    """Locks the warehouse and opens a run in it. A run that ends in an error is recorded as failed, and mails that."""
     config.require_sources()
     wait_s = config.lock_wait_minutes * 60
+    deadline = Deadline(config.timeout_minutes if command == "run" else None)
     with (
+        reported(config, mail=mail),
         hired(config) as crew,
         writing(config.warehouse, wait_s=wait_s, memory_mb=config.memory_mb, tell=crew.tell) as writer,
     ):
         audit = Audit(config, writer, crew, utc(as_of) if as_of else now(), command, mail)
+        audit.tell = deadline.checking(crew.tell)
         try:
-            yield audit
+            with explained(config.warehouse), deadline.enforced(writer.interrupt, crew.dismiss):
+                yield audit
         except Exception as error:
-            with suppress(duckdb.Error, OSError):
-                runs.fail(writer.con, audit.summary.run_id, str(error) or type(error).__name__)
+            if not is_signal(error):
+                with suppress(duckdb.Error, OSError):
+                    writer.close()  # after some errors DuckDB refuses every statement until it is opened anew
+                with suppress(duckdb.Error, OSError):
+                    runs.fail(writer.con, audit.summary.run_id, reason_of(error))
             raise
+
+
+def fail(config: Config, error: ZooauditError, *, mail: bool, as_of: datetime | None = None) -> NoReturn:
+    """Records and mails a run that failed outside its stages, and raises the error."""
+    with auditing(config, as_of=as_of, mail=mail):
+        raise error

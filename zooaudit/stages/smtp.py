@@ -1,0 +1,148 @@
+"""Hands finished messages to an SMTP server, and says in a sentence why it could not."""
+
+import os
+import smtplib
+import ssl
+import time
+from contextlib import suppress
+from email import policy
+from email.parser import HeaderParser
+from email.utils import parseaddr
+from typing import Literal, Self
+
+from zooaudit.config.settings import MailConfig
+from zooaudit.records.errors import ZooauditError
+
+PORTS = {"starttls": 587, "tls": 465, "none": 25}
+TIMEOUT_S = 30.0
+PAUSES_S: tuple[float, ...] = (0.5, 2.0)
+"""Between attempts. Anything longer is left to the next run."""
+LOGIN_REQUIRED = 530
+CLOSING = 421
+
+
+class Undelivered(ZooauditError):
+    """The `verdict` is on the message (`refused` for good, or `deferred`), or on the `server`, for every message."""
+
+    def __init__(self, why: str, verdict: Literal["refused", "deferred", "server"], *, passing: bool = False) -> None:
+        super().__init__(why)
+        self.verdict = verdict
+        self.passing = passing
+
+
+class Server:
+    """For a `with` block. It connects when there is something to send, and again after a failure."""
+
+    def __init__(self, settings: MailConfig) -> None:
+        self._settings = settings
+        self._port = settings.port or PORTS[settings.security]
+        self._session: smtplib.SMTP | None = None
+        self.name = f"{settings.host}:{self._port}"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._hang_up()
+
+    def send(self, message: bytes) -> None:
+        """To the one address in its To header. Raises `Undelivered`."""
+        for pause in PAUSES_S:
+            try:
+                return self._attempt(message)
+            except Undelivered as failure:
+                if not failure.passing:
+                    raise
+            time.sleep(pause)
+        return self._attempt(message)
+
+    def _attempt(self, message: bytes) -> None:
+        sender, to = parseaddr(self._settings.sender)[1], recipient(message)
+        if not to:
+            raise Undelivered("the message has no recipient", "refused")
+        try:
+            session = self._session or self._connect()
+            international = not (sender + to).isascii()
+            if international and not session.has_extn("smtputf8"):
+                raise Undelivered(f"{self.name} takes only ASCII addresses", "refused")
+            session.sendmail(sender, [to], message, ["SMTPUTF8"] if international else [])
+        except OSError as error:  # which smtplib's and ssl's errors all are
+            self._hang_up()
+            raise self._explained(error) from None
+
+    def _connect(self) -> smtplib.SMTP:
+        settings, host = self._settings, self._settings.host or ""
+        password, context = self._password(), self._context()
+        if settings.security == "tls":
+            self._session = smtplib.SMTP_SSL(host, self._port, timeout=TIMEOUT_S, context=context)
+        else:
+            self._session = smtplib.SMTP(host, self._port, timeout=TIMEOUT_S)
+        if settings.security == "starttls":
+            self._session.starttls(context=context)
+        self._session.ehlo_or_helo_if_needed()
+        if settings.user:
+            self._session.login(settings.user, password)
+        return self._session
+
+    def _password(self) -> str:
+        user, variable = self._settings.user, self._settings.password_env
+        if not user:
+            return ""
+        if not variable:
+            raise Undelivered("[mail] has a `user` but no `password_env`", "server")
+        if not (password := os.environ.get(variable)):
+            raise Undelivered(f"the variable {variable}, which mail.password_env names, is not set", "server")
+        if not (user + password).isascii():
+            raise Undelivered(f"mail.user and the password in {variable} must be ASCII", "server")
+        return password
+
+    def _context(self) -> ssl.SSLContext | None:
+        if self._settings.security == "none":
+            return None
+        try:
+            return ssl.create_default_context(cafile=self._settings.ca_file)
+        except OSError as error:
+            raise Undelivered(
+                f"mail.ca_file {self._settings.ca_file} is unusable ({error.strerror})", "server"
+            ) from None
+
+    def _explained(self, error: OSError) -> Undelivered:
+        name = self.name
+        if isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPResponseException):
+            if isinstance(error, smtplib.SMTPRecipientsRefused):
+                ((code, said),) = error.recipients.values()
+                answer = _answer(code, said)
+            else:
+                code, answer = error.smtp_code, _answer(error.smtp_code, error.smtp_error)
+            passing = code < 500
+            if isinstance(error, smtplib.SMTPAuthenticationError) or code == LOGIN_REQUIRED:
+                why = f"{name} answered {answer}; check mail.user, mail.password_env and mail.security"
+                return Undelivered(why, "server", passing=passing)
+            if isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError) and code != CLOSING:
+                return Undelivered(f"{name} answered {answer}", "deferred" if passing else "refused", passing=passing)
+            return Undelivered(f"{name} answered {answer}", "server", passing=passing)
+        if isinstance(error, ssl.SSLCertVerificationError):
+            why = f"the certificate of {name} is not trusted ({error.verify_message})"
+            return Undelivered(f"{why}; check mail.host, or set mail.ca_file for a private authority", "server")
+        if isinstance(error, smtplib.SMTPNotSupportedError | ssl.SSLError):
+            return Undelivered(f"{name}: {str(error).rstrip('.')}; check mail.security and mail.port", "server")
+        if isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError):
+            return Undelivered(f"{name} did not answer in {TIMEOUT_S:g} s; check mail.port and mail.security", "server")
+        return Undelivered(f"cannot reach {name} ({error.strerror or error})", "server", passing=True)
+
+    def _hang_up(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            with suppress(OSError):
+                session.quit()
+            session.close()
+
+
+def recipient(message: bytes) -> str:
+    headers = HeaderParser(policy=policy.compat32).parsestr(message.decode(errors="replace"))
+    return parseaddr(" ".join(str(headers.get("To", "")).split()))[1]
+
+
+def _answer(code: int, said: bytes | str) -> str:
+    text = said.decode(errors="replace") if isinstance(said, bytes) else said
+    return f'"{code} {" ".join(text.split())[:200]}"'

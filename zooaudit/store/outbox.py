@@ -1,0 +1,61 @@
+"""Mail as files. A message is in exactly one folder, and moves between them by rename.
+
+outbox/*.eml       written with no server configured; never sent
+outbox/pending/    waiting for the server
+outbox/sent/       taken by the server; the newest are kept
+outbox/refused/    refused for good; moving one back to pending/ sends it again
+"""
+
+import os
+from pathlib import Path
+
+KEEP_SENT = 200
+
+
+class Outbox:
+    def __init__(self, warehouse: Path) -> None:
+        self.folder = warehouse / "outbox"
+
+    def put(self, message: bytes, stamp: str, key: str, *, to_send: bool) -> Path:
+        """Durably, and whole or not at all. It replaces a message with the same key, which a killed run left."""
+        folder = self.folder / "pending" if to_send else self.folder
+        folder.mkdir(parents=True, exist_ok=True)
+        file = next(folder.glob(f"*-{key}.eml"), folder / f"{stamp}-{key}.eml")
+        draft = folder / f".{key}.draft"
+        try:
+            with draft.open("wb") as stream:
+                stream.write(message)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+        for changed in (folder, self.folder, self.folder.parent):
+            _sync(changed)
+        return file
+
+    def pending(self) -> list[Path]:
+        """Oldest first."""
+        return sorted((self.folder / "pending").glob("*.eml"))
+
+    def mark_sent(self, file: Path) -> None:
+        for old in sorted(self._move(file, "sent").parent.glob("*.eml"))[:-KEEP_SENT]:
+            old.unlink()
+
+    def mark_refused(self, file: Path) -> Path:
+        return self._move(file, "refused")
+
+    def _move(self, file: Path, name: str) -> Path:
+        (self.folder / name).mkdir(exist_ok=True)
+        moved = file.replace(self.folder / name / file.name)
+        _sync(moved.parent)
+        _sync(file.parent)
+        return moved
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
