@@ -3,6 +3,7 @@
 Jinja2 and Pillow are imported when a mail is written, so a quiet night does not pay for them.
 """
 
+import base64
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -45,6 +46,14 @@ def digest(news: Digest, prefix: str) -> Content:
     return Content(safe(values["subject"]), _render("mail.txt", values), _render("mail.html", values), images)
 
 
+def page(content: Content) -> str:
+    """The HTML part with its images inside, for a browser. Mail clients need them attached."""
+    html = content.html or ""
+    for name, png in content.images.items():
+        html = html.replace(f'src="cid:{name}"', f'src="data:image/png;base64,{base64.b64encode(png).decode()}"')
+    return html
+
+
 def explanation(incident: Incident, options: Sequence[str], report: str) -> str:
     """An incident as the mail's text tells it, with nothing left out."""
     return _render("mail.incident.txt", {"card": words.card(incident, options, report, whole=True)})
@@ -76,11 +85,11 @@ def message(content: Content, sender: str, to: str, key: str, at: datetime, repo
     mail.set_content(content.text, cte="quoted-printable")
     if content.html:
         mail.add_alternative(content.html, subtype="html", cte="quoted-printable")
-        *_, page = mail.iter_parts()
-        assert isinstance(page, EmailMessage)
+        *_, body = mail.iter_parts()
+        assert isinstance(body, EmailMessage)
         for name, png in content.images.items():
             file = f"{name.partition('@')[0]}.png"
-            page.add_related(png, "image", "png", cid=f"<{name}>", filename=file, disposition="inline")
+            body.add_related(png, "image", "png", cid=f"<{name}>", filename=file, disposition="inline")
     if report is not None:
         mail.add_attachment(report, "text", "html", filename="report.html", params={"charset": "utf-8"})
     return mail.as_bytes()

@@ -1,0 +1,25 @@
+"""`zooaudit ack`."""
+
+from datetime import timedelta
+
+import click
+
+from zooaudit.cli import _deciding, _options
+from zooaudit.cli._output import say
+
+
+@click.command("ack", short_help="Say that someone is on an incident; it is quiet until it worsens.")
+@_deciding.incident
+@click.option("--days", type=click.IntRange(1, 3650), default=7, metavar="N", help="How long it holds; by default 7.")
+@_deciding.reason
+@_options.warehouse
+def command(incident_id: int, days: int, reason: str | None, config: str | None, warehouse: str | None) -> None:
+    """Acknowledge incident ID. It is mailed again if it worsens, or still stands when the days are over.
+
+    \b
+    Examples:
+      zooaudit ack 12
+      zooaudit ack 12 --days 14 --reason "bisecting the runtime"
+    """
+    title, until = _deciding.decide(config, warehouse, incident_id, "acknowledged", reason, timedelta(days=days))
+    say(f"Acknowledged #{incident_id} until {until:%Y-%m-%d %H:%M} UTC, unless it worsens: {title}")

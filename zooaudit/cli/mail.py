@@ -1,0 +1,117 @@
+"""`zooaudit mail`."""
+
+import click
+
+from zooaudit.cli import _deciding, _options
+from zooaudit.cli._output import complain, say, say_all
+from zooaudit.records.errors import UsageError
+
+
+@click.group("mail", short_help="Test the mail settings, preview the next mail, or deliver what waits.")
+def command() -> None:
+    """Test the mail settings, preview the next mail, or deliver what waits in the outbox.
+
+    \b
+    Examples:
+      zooaudit mail test
+      zooaudit mail preview --html > mail.html
+      zooaudit mail flush
+    """
+
+
+@command.command("test", short_help="Send a test mail now.")
+@click.option("--to", metavar="ADDRESS", multiple=True, help="Instead of the config's recipients; may be repeated.")
+@_options.warehouse
+def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int:
+    """Send a test mail straight to the server, and say what it answered. Exits 3 if one was not taken.
+
+    \b
+    Examples:
+      zooaudit mail test --to me@example.org
+    """
+    import re
+    import uuid
+
+    from zooaudit.config.loading import load
+    from zooaudit.records.times import now
+    from zooaudit.render import mail
+    from zooaudit.stages.notify import keepers
+    from zooaudit.stages.smtp import Server, Undelivered
+
+    settings = load(config, (), warehouse)
+    if not settings.mail.host:
+        raise UsageError(f"No server is set, so mail is written to {settings.warehouse / 'outbox'}; set mail.host.")
+    if wrong := [address for address in to if not re.fullmatch(r"[^\s<>@,]+@[^\s<>@,]+", address)]:
+        raise UsageError(f"{wrong[0]!r} is not one mail address.")
+    content, status = mail.trial(settings.mail.subject_prefix), 0
+    with Server(settings.mail) as server:
+        for address in to or keepers(settings):
+            try:
+                server.send(mail.message(content, settings.mail.sender, address, uuid.uuid4().hex, now()))
+                say(f"{server.name} took a test mail for {address}.", "good")
+            except Undelivered as failure:
+                complain(f"The test mail to {address} was not delivered: {failure}.")
+                status = 3
+                if failure.verdict == "server":
+                    break
+    return status
+
+
+@command.command("preview", short_help="Show the next mail, and send nothing.")
+@click.option("--to", metavar="ADDRESS", help="Show what this recipient gets; by default everything.")
+@click.option("--html", "as_html", is_flag=True, help="Print the HTML part, with its charts inside, for a browser.")
+@_options.warehouse
+def preview(to: str | None, as_html: bool, config: str | None, warehouse: str | None) -> None:
+    """Show the news that no mail has carried yet, or else the open incidents. Nothing is sent or changed.
+
+    \b
+    Examples:
+      zooaudit mail preview --to vision@example.org
+      zooaudit mail preview --html > mail.html
+    """
+    from zooaudit.config.loading import load
+    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.render import mail
+    from zooaudit.stages import news, notify
+    from zooaudit.store.warehouse import reading
+
+    spare_pandas()
+    settings = load(config, (), warehouse)
+    with reading(settings.warehouse) as con:
+        mine = news.incidents(con)
+        if to:
+            audiences = {notify.address(who): theirs for who, theirs in notify.audiences(settings, mine).items()}
+            mine = audiences.get(notify.address(to), [])
+        has_news = any(incident.news for incident in mine)
+        content = mail.digest(news.digest(con, settings, mine, everything=not has_news), settings.mail.subject_prefix)
+    if not has_news:
+        say("No news waits for a mail; this is how things stand.", err=True)
+    if as_html:
+        click.echo(mail.page(content).encode(), nl=False)
+    else:
+        say(f"Subject: {content.subject}", "bold")
+        say_all(["", *content.text.splitlines()])
+
+
+@command.command("flush", short_help="Deliver the mail that waits in the outbox.")
+@_options.warehouse
+def flush(config: str | None, warehouse: str | None) -> int:
+    """Deliver the mail that waits in WAREHOUSE/outbox/pending. Exits 3 if some is not delivered.
+
+    \b
+    Examples:
+      zooaudit mail flush
+    """
+    from zooaudit.config.loading import load
+    from zooaudit.stages.notify import Outcome, deliver
+
+    settings = load(config, (), warehouse)
+    if not settings.mail.host:
+        raise UsageError("There is no server to deliver to; set mail.host.")
+    with _deciding.locked(settings):
+        outcome = deliver(settings, Outcome())
+    for line in outcome.lines or ["no mail is waiting"]:
+        say(f"{line[0].upper()}{line[1:]}.")
+    for trouble in outcome.troubles:
+        complain(f"The {trouble}.")
+    return 3 if outcome.troubles else 0

@@ -1,0 +1,28 @@
+"""`zooaudit mute`."""
+
+from datetime import datetime
+
+import click
+
+from zooaudit.cli import _deciding, _options
+from zooaudit.cli._output import say
+
+
+@click.command("mute", short_help="Silence an incident until a date, whatever it does.")
+@_deciding.incident
+@click.option("--until", metavar="DATE", required=True, callback=_options.time, help="When it ends, in UTC.")
+@_deciding.reason
+@_options.warehouse
+def command(
+    incident_id: int, until: datetime | None, reason: str | None, config: str | None, warehouse: str | None
+) -> None:
+    """Mute incident ID, even if it worsens. If it still stands on DATE, it is mailed again.
+
+    \b
+    Examples:
+      zooaudit mute 12 --until 2031-04-01 --reason "the board is out for repair"
+    """
+    if until is None:
+        raise click.UsageError("--until needs a date, such as 2031-04-01.")
+    title, _ = _deciding.decide(config, warehouse, incident_id, "muted", reason, until)
+    say(f"Muted #{incident_id} until {until:%Y-%m-%d %H:%M} UTC: {title}")
