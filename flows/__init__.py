@@ -1,6 +1,8 @@
 """The Prefect flows and their schedule. Importing this sets Prefect up, so it must come before Prefect itself."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
 os.environ.update(
     DO_NOT_TRACK="1",
@@ -10,3 +12,12 @@ os.environ.update(
 )
 os.environ.setdefault("PREFECT_SERVER_ALLOW_EPHEMERAL_MODE", "true")
 os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS", "120")
+
+
+def settle_home(warehouse: Path) -> None:
+    """Prefect keeps its database in ~/.prefect. For a service account with no home, the warehouse stands in."""
+    usual = os.path.expanduser("~/.prefect")  # noqa: PTH111  # Path raises if there is no home
+    if "PREFECT_HOME" not in os.environ and not any(os.access(each, os.W_OK) for each in (usual, Path(usual).parent)):
+        with suppress(OSError):  # the run says what is wrong with its warehouse
+            (home := warehouse / "state" / "prefect").mkdir(parents=True, exist_ok=True)
+            os.environ["PREFECT_HOME"] = str(home)

@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from zooaudit.config.cron import NIGHTLY, next_due
 from zooaudit.config.loading import PathLike, load
+from zooaudit.config.settings import Config
 from zooaudit.records.errors import UsageError
+from zooaudit.records.times import now
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -29,26 +33,62 @@ def run(
     progress: Callable[[str], None] | None = None,
 ) -> Summary:
     """Audits the zoos, or the config's sources, as a Prefect flow; inside another flow it is a subflow."""
-    from zooaudit.checks.definitions import all_checks
     from zooaudit.stages.crew import hired
 
+    settings, parameters = _prepared(zoos, config, warehouse)
+    with hired(settings, progress or (lambda _: None)) as crew:
+        crew.tell("Starting Prefect")
+        if _is_first(settings):
+            crew.warm_up()
+        from zooaudit.flows.calling import call
+
+        return call(settings, {**parameters, "as_of": as_of, "mail": mail})
+
+
+def schedule(
+    *zoos: PathLike,
+    config: PathLike | None = None,
+    warehouse: PathLike | None = None,
+    cron: str | None = None,
+    timezone: str | None = None,
+    name: str = "nightly",
+    port: int | None = None,
+    tell: Callable[[str], None] = lambda _: None,
+) -> None:
+    """Serves the nightly deployment until SIGTERM or Ctrl-C, as `zooaudit schedule` does."""
+    settings, parameters = _prepared(zoos, config, warehouse)
+    when = {
+        "cron": settings.schedule.get("cron", NIGHTLY) if cron is None else cron,
+        "timezone": timezone or settings.schedule.get("timezone", "UTC"),
+    }
+    next_due(when, now())
+    from zooaudit.flows.serving import serve
+
+    serve(replace(settings, schedule=when), {**parameters, "schedule": when}, name, port, tell)
+
+
+def _prepared(
+    zoos: Sequence[PathLike], config: PathLike | None, warehouse: PathLike | None
+) -> tuple[Config, dict[str, Any]]:
+    """The settings, and the flow's parameters. What is wrong is refused before Prefect takes its seconds to start."""
+    from zooaudit.checks.definitions import all_checks
+    from zooaudit.flows import settle_home
+
     settings = load(config, zoos, warehouse)
-    is_first = not (settings.warehouse / "state").exists()
     settings.require_sources()
     for zoo, source in zip(zoos, settings.sources, strict=False):
         if Path(source.url).is_file():
             raise UsageError(f"{zoo} is a file; give its folder, or use `zooaudit inspect`.")
-        if is_first and "://" not in source.url and not Path(source.url).exists():
+        if _is_first(settings) and "://" not in source.url and not Path(source.url).exists():
             raise UsageError(f"There is no folder {zoo}.")
-    all_checks(settings)  # a wrong setting is refused before Prefect takes its seconds to start
-    with hired(settings, progress or (lambda _: None)) as crew:
-        crew.tell("Starting Prefect")
-        if is_first:
-            crew.warm_up()
-        from zooaudit.flows.nightly import nightly
+    all_checks(settings)
+    settle_home(settings.warehouse)
+    file = str(settings.file) if settings.file else None
+    return settings, {"config": file, "zoos": [os.fspath(zoo) for zoo in zoos], "warehouse": str(settings.warehouse)}
 
-        file = str(settings.file) if settings.file else None
-        return nightly(file, [os.fspath(zoo) for zoo in zoos], str(settings.warehouse), as_of, mail)
+
+def _is_first(settings: Config) -> bool:
+    return not os.access(settings.warehouse / "state", os.F_OK)
 
 
 def connect(

@@ -42,6 +42,11 @@ WHERE closed_run IS NULL AND check_name IN (SELECT check_name FROM ran WHERE err
       WHERE n.check_name = f.check_name AND n.key = f.key AND n.cause = f.cause
         AND (n.severity = 'note') = (f.severity = 'note')
         AND NOT (f.accepted AND store.is_worse(n.size, n.severity, f.told_size, f.told_severity)))
+  -- Nor does a file that could not be read this time.
+  AND NOT EXISTS (
+      FROM problems p
+      WHERE p.code IN ('unreadable', 'being_written', 'worker_died', 'reader_crashed')
+        AND p.source = f.source AND p.path = f.path AND f.check_name IN (SELECT check_name FROM ran WHERE NOT retired))
   AND (severity = 'note' OR (check_name, key) NOT IN (SELECT (check_name, key) FROM doubtful WHERE failed IS NULL));
 
 MERGE INTO store.findings f USING failing n

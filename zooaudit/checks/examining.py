@@ -72,7 +72,7 @@ def examine(
         return check.error
     try:
         if check.suite:
-            con.register("judged", judge(check.suite, con.execute(check.query).to_arrow_table()))
+            con.register("judged", judge(check.suite, con.sql(check.query).to_arrow_table()))
         query = "FROM judged" if check.suite else _single_select(con, check.query)
         for number, variant in enumerate(its_variants):
             if variant.settings["enabled"]:
@@ -83,7 +83,9 @@ def examine(
                     FROM (FROM ({query}\n) UNION ALL BY NAME (SELECT NULL AS key WHERE false))""",
                     {"check_name": check.name, **bound(query, {**variant.settings, "run_id": run_id, "as_of": as_of})},
                 )
-    except (duckdb.IOException, duckdb.InterruptException, duckdb.FatalException):
+    except (duckdb.InterruptException, duckdb.FatalException):
+        raise
+    except duckdb.IOException:
         if check.reads:  # ours touch no file but the warehouse, so this is the run's failure
             raise
         return _undone(con, check, "it failed on reading or writing a file")

@@ -14,10 +14,12 @@ from typing import Any
 
 import orjson
 
+from zooaudit.config.cron import next_due
 from zooaudit.config.patterns import globs, pattern
 from zooaudit.config.settings import Config, MailConfig, SourceConfig
 from zooaudit.records.errors import UsageError
 from zooaudit.records.limits import Limits
+from zooaudit.records.times import now
 from zooaudit.records.units import parse_quantity
 
 DEFAULT_FILE = "zooaudit.toml"
@@ -31,6 +33,12 @@ def load(file: PathLike | None = None, zoos: Sequence[PathLike] = (), warehouse:
     if warehouse:
         config = replace(config, warehouse=Path(warehouse).absolute())
     return replace(config, sources=_named(zoos, config.sources)) if zoos else config
+
+
+def source_at(zoo: str) -> SourceConfig:
+    """A folder or URL as a source with no settings."""
+    url = _located(zoo, Path.cwd())
+    return SourceConfig(_name(url), url)
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -134,6 +142,10 @@ def _faults(config: Config) -> Iterator[str]:
     for zone in {*zones, *(source.timezone for source in config.sources)} - {"UTC"}:
         if zone not in (known := zoneinfo.available_timezones()):
             yield f"unknown time zone `{zone}`{nearest(zone, known) if known else '.'}"
+    try:
+        next_due(config.schedule, now())
+    except UsageError as error:
+        yield f"in [schedule], {error}"
     for budget in config.budgets:
         try:
             [parse_quantity(str(budget[bound])) for bound in ("max", "min") if bound in budget]
@@ -154,17 +166,17 @@ def _named(zoos: Sequence[PathLike], configured: Sequence[SourceConfig]) -> tupl
     known = {key: source for source in configured for key in (source.name, source.url)}
     sources: dict[str, SourceConfig] = {}
     for zoo in (os.fspath(each) for each in zoos):
-        url = _located(zoo, Path.cwd())
-        source = known.get(url) or known.get(zoo) or SourceConfig(_name(url), url)
+        bare = source_at(zoo)
+        source = known.get(bare.url) or known.get(zoo) or bare
         if (other := sources.get(source.name) or known.get(source.name)) and other.url != source.url:
-            source = replace(source, name="/".join(Path(without_secrets(url)).parts[-2:]))
+            source = replace(source, name="/".join(Path(without_secrets(bare.url)).parts[-2:]))
         sources[source.name] = source
     return tuple(sources.values())
 
 
 def without_secrets(text: str) -> str:
     """The text with the user and password of any URL in it left out."""
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return re.sub(r"(?<=s3://)[^/\s:]*:\S*@|(?<=://)[^/\s]*@", "", text)
 
 
 def _located(url: str, base: Path) -> str:

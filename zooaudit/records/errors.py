@@ -11,3 +11,8 @@ class UsageError(ZooauditError):
     """Wrong usage or config. Exit status 2."""
 
     exit_status = 2
+
+
+def is_signal(error: BaseException) -> bool:
+    """During a query, DuckDB drops what a signal handler raised, such as KeyboardInterrupt, and raises this."""
+    return type(error) is RuntimeError and str(error) == "Query interrupted"

@@ -14,13 +14,14 @@ from zooaudit.records.errors import ZooauditError, is_signal
 from zooaudit.records.summary import Summary
 from zooaudit.records.times import now, utc
 from zooaudit.sources import open_source
+from zooaudit.stages import report
 from zooaudit.stages.check import check
 from zooaudit.stages.crawl import crawl
 from zooaudit.stages.crew import Crew, hired
 from zooaudit.stages.deadline import Deadline
 from zooaudit.stages.failures import reason_of, reported
 from zooaudit.stages.land import land
-from zooaudit.stages.notify import hush, mail_failure, notify
+from zooaudit.stages.notify import hush, notify
 from zooaudit.stages.plan import Plan, Sighting
 from zooaudit.stages.read import Harvest, read
 from zooaudit.store import runs
@@ -41,6 +42,7 @@ class Audit:
         self.summary = Summary(runs.begin(writer.con, command, as_of, due), as_of, config.warehouse / NAME)
         self.plans: list[Plan] = []
         self.harvest = Harvest()
+        self.writes_report = True
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -83,7 +85,19 @@ class Audit:
     def publish(self) -> None:
         self.tell("Publishing")
         runs.finish(self.writer.con, self.summary)
+        if self.writes_report:
+            self._write_report()
         self.writer.publish(self.config.keep_generations)
+
+    def _write_report(self) -> None:
+        """A report that cannot be written must not hold back the warehouse or the mail."""
+        try:
+            self.summary.report = report.write(self.writer.con, self.config.warehouse / report.NAME)
+        except Exception as error:
+            if is_signal(error):
+                raise
+            self.summary.reasons.append(f"the report could not be written: {reason_of(error)}")
+            runs.finish(self.writer.con, self.summary)
 
     def notify(self) -> None:
         if self.command == "backfill":
@@ -95,6 +109,7 @@ class Audit:
             return
         self.summary.mail += outcome.lines
         self.summary.reasons += outcome.troubles
+        self.writes_report = bool(self.summary.report and outcome.troubles)  # its verdict is no longer true
         if outcome.changed or outcome.troubles:  # readers must see what was told, and a run that became incomplete
             self.publish()
 
@@ -112,7 +127,7 @@ def auditing(
     wait_s = config.lock_wait_minutes * 60
     deadline = Deadline(config.timeout_minutes if command == "run" else None)
     with (
-        reported(config, mail=mail),
+        reported(config, mail=mail and command != "backfill"),
         hired(config) as crew,
         writing(config.warehouse, wait_s=wait_s, memory_mb=config.memory_mb, tell=crew.tell) as writer,
     ):

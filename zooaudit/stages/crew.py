@@ -23,6 +23,11 @@ class Crew:
             self.judges.submit(_warm_up)
             self._warm = True
 
+    def dismiss(self) -> None:
+        """Ends the processes, whatever they are doing."""
+        self.readers.close()
+        self.judges.close()
+
 
 _HIRED: ContextVar[Crew | None] = ContextVar("crew", default=None)
 
@@ -39,8 +44,7 @@ def hired(config: Config, tell: Progress = lambda _: None) -> Iterator[Crew]:
         yield crew
     finally:
         _HIRED.reset(token)
-        crew.readers.close()
-        crew.judges.close()
+        crew.dismiss()
 
 
 def _prepare_reader() -> None:

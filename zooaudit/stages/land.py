@@ -1,6 +1,6 @@
 """Writes the plans and their spooled rows to the warehouse, all in one transaction."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -32,16 +32,23 @@ class Landed(NamedTuple):
     """Paths on which a reader met a bug of ours."""
 
 
+class PartCount(NamedTuple):
+    part_id: int
+    table_name: str
+    row_count: int
+
+
 def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Harvest) -> Landed:
     settled = _Settled(harvest)
     for plan in plans:
         settled.add(plan)
     with transaction(con):
-        for table, files in harvest.files.items():
-            _land_rows(con, table, files, settled)
+        counts = [count for table, files in harvest.files.items() for count in _land_rows(con, table, files, settled)]
         if settled.problems:
             batch = to_batch(Problem, list(settled.problems.values()))
             insert_arrow(con, "store.problem_rows", batch.append_column("part_id", pa.array(list(settled.problems))))
+        counts += [PartCount(part_id, TABLES[Problem], 1) for part_id in settled.problems]
+        insert(con, "store.part_counts", counts)
         insert(con, "store.contents", settled.contents)
         insert(con, "store.parts", settled.parts)
         for plan in plans:
@@ -77,15 +84,15 @@ class _Settled:
             if content_id in plan.refusals:
                 self._reject(content, plan.refusals[content_id])
             else:
-                self._settle(content, jobs[content_id], kept[content_id], plan.seen.run_id)
+                self._settle(content, jobs[content_id], kept[content_id], (plan.seen.run_id, plan.slice))
 
-    def _settle(self, content: Content, jobs: list[Job], parts: list[Part], run_id: int) -> None:
+    def _settle(self, content: Content, jobs: list[Job], parts: list[Part], attempt: tuple[int, int]) -> None:
         outcomes = [self._harvest.outcomes[job.part_id] for job in jobs]
         rejections = [outcome.rejection for outcome in outcomes if outcome.rejection]
         if fatal := next((problem for problem in rejections if problem.code in FATAL), None):
             self.without_trace += [job.part_id for job in jobs]
             if fatal.code in PASSING:
-                self.failed[content.content_id] = number(content.content_id, run_id)
+                self.failed[content.content_id] = number(content.content_id, attempt)
                 content = content._replace(content_id=self.failed[content.content_id])
             self._reject(content, fatal)
             return
@@ -124,11 +131,15 @@ def _code(harvest: Harvest, job: Job) -> str | None:
     return rejection.code if rejection else None
 
 
-def _land_rows(con: DuckDBPyConnection, table: str, files: list[Path], settled: _Settled) -> None:
+def _land_rows(con: DuckDBPyConnection, table: str, files: list[Path], settled: _Settled) -> list[PartCount]:
+    counts: Counter[int] = Counter()
+
     def batches() -> Iterator[pa.RecordBatch]:
         for file in files:
             with pa.OSFile(str(file)) as stream:
-                yield from pa.ipc.open_stream(stream)
+                for batch in pa.ipc.open_stream(stream):
+                    counts.update({each["values"]: each["counts"] for each in batch["part_id"].value_counts().tolist()})
+                    yield batch
 
     with pa.OSFile(str(files[0])) as first:
         con.register("spooled", pa.RecordBatchReader.from_batches(pa.ipc.open_stream(first).schema, batches()))
@@ -137,6 +148,7 @@ def _land_rows(con: DuckDBPyConnection, table: str, files: list[Path], settled: 
             f"""INSERT INTO store.{table} BY NAME SELECT DISTINCT ON (workload_id) * EXCLUDE (part_id)
             FROM spooled ANTI JOIN store.{table} USING (workload_id)"""
         )
+        counts.clear()  # workloads belong to no part
     else:
         always = table in (TABLES[row_type] for row_type in KEPT_WHEN_REJECTED)
         left_out = settled.without_trace + ([] if always else settled.without_data)
@@ -145,7 +157,10 @@ def _land_rows(con: DuckDBPyConnection, table: str, files: list[Path], settled: 
             con.execute(f"{query} WHERE part_id NOT IN (SELECT unnest(?::BIGINT[]))", [left_out])
         else:
             con.execute(query)
+        for part_id in left_out:
+            del counts[part_id]
     con.unregister("spooled")
+    return [PartCount(part_id, table, count) for part_id, count in counts.items()]
 
 
 def _land_files(con: DuckDBPyConnection, plan: Plan, failed: dict[int, int]) -> None:
@@ -182,6 +197,6 @@ def _land_files(con: DuckDBPyConnection, plan: Plan, failed: dict[int, int]) -> 
             None if plan.trouble else run_id,
             run_id,
             plan.trouble,
-            None if plan.trouble or plan.postponed else plan.recipes,
+            None if plan.trouble or plan.slice else plan.recipes,
         ],
     )

@@ -7,6 +7,7 @@ file over an old path would let that log be replayed into it.
 import fcntl
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 NAME = "zoo.duckdb"
@@ -15,6 +16,7 @@ STAMP = "as-published"
 
 def publish(folder: Path, database: Path) -> None:
     number = max((int(old.name) for old in _generations(folder)), default=0) + 1
+    sweep(folder)
     building = folder / "gen" / "building"
     building.mkdir(parents=True)
     try:
@@ -42,13 +44,16 @@ def sweep(folder: Path) -> None:
 def prune(folder: Path, keep: int) -> None:
     """Removes all but the newest, sparing any that is open or that a user wrote to."""
     for generation in _generations(folder)[:-keep]:
-        if not touched(generation):
-            with (generation / NAME).open("r+b") as file:
-                try:
-                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except OSError:
-                    continue
-                shutil.rmtree(generation.rename(generation.with_name("removing")))
+        if not touched(generation) and not _is_open_here(generation / NAME):
+            with suppress(OSError), (generation / NAME).open("r+b") as file:
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if not touched(generation):  # by a connection that closed a moment ago
+                    shutil.rmtree(generation.rename(generation.with_name("removing")))
+
+
+def written_to(folder: Path) -> list[Path]:
+    """The generations that are kept for good."""
+    return [generation for generation in _generations(folder) if touched(generation)]
 
 
 def touched(generation: Path) -> bool:
@@ -69,6 +74,17 @@ def sync(*paths: Path) -> None:
 
 def _generations(folder: Path) -> list[Path]:
     return sorted((path for path in (folder / "gen").glob("*") if path.name.isdigit()), key=lambda path: int(path.name))
+
+
+def _is_open_here(file: Path) -> bool:
+    """A process does not meet its own locks, and probing for one would drop it."""
+    with suppress(OSError):
+        status = file.stat()
+        for descriptor in Path("/dev/fd").iterdir():
+            with suppress(OSError):
+                if os.path.samestat(os.fstat(int(descriptor.name)), status):
+                    return True
+    return False
 
 
 def _stamp(file: Path) -> str:

@@ -9,19 +9,33 @@ from zooaudit.records.times import now
 from zooaudit.store.database import transaction
 
 
-def begin(con: DuckDBPyConnection, command: str, as_of: datetime) -> int:
+def begin(con: DuckDBPyConnection, command: str, as_of: datetime, next_due_at: datetime | None = None) -> int:
     """A run counts as interrupted until it says otherwise, so one that is killed needs no cleaning up."""
     with transaction(con):
         run_id: int = con.execute("SELECT coalesce(max(run_id), 0) + 1 FROM store.runs").fetchall()[0][0]
+        last = con.execute("SELECT next_due_at FROM store.runs ORDER BY run_id DESC LIMIT 1").fetchone()
+        if not next_due_at and last and last[0] and last[0] > as_of:
+            next_due_at = last[0]  # a run by hand between two scheduled ones
         con.execute(
-            "INSERT INTO store.runs (run_id, started_at, as_of, status, command) VALUES (?, ?, ?, 'interrupted', ?)",
-            [run_id, now(), as_of, command],
+            """INSERT INTO store.runs (run_id, started_at, as_of, status, command, next_due_at)
+            VALUES (?, ?, ?, 'interrupted', ?, ?)""",
+            [run_id, now(), as_of, command, next_due_at],
         )
     return run_id
 
 
 def fail(con: DuckDBPyConnection, run_id: int, reason: str) -> None:
     con.execute("UPDATE store.runs SET status = 'failed', reasons = [?] WHERE run_id = ?", [reason, run_id])
+
+
+def unread(con: DuckDBPyConnection, sources: list[str]) -> list[str]:
+    """A reason why the run is incomplete, if the system refused to read some file or folder."""
+    [(count, first)] = con.execute(
+        """SELECT count(*), min(path) FROM problems
+        WHERE code IN ('unreadable', 'unreadable_folder') AND list_contains(?::VARCHAR[], source)""",
+        [sources],
+    ).fetchall()
+    return [f"{first}{f' and {count - 1:,} more' if count > 1 else ''} could not be read"] if count else []
 
 
 def finish(con: DuckDBPyConnection, summary: Summary) -> None:
@@ -40,9 +54,7 @@ def finish(con: DuckDBPyConnection, summary: Summary) -> None:
         [summary.run_id],
     )
     summary.news = [f"{event} #{incident_id}: {title}" for event, incident_id, title in news.fetchall()]
-    summary.open_incidents = con.execute("SELECT count(*) FROM store.incidents WHERE closed_at IS NULL").fetchall()[0][
-        0
-    ]
+    [(summary.open_incidents,)] = con.execute("SELECT count(*) FROM store.incidents WHERE closed_at IS NULL").fetchall()
     con.execute(
         """UPDATE store.runs SET finished_at = ?, status = ?, reasons = ?, files_seen = ?, files_read = ?,
         rows_landed = ?, compared = ?, subjects = ?, errors = ?, warnings = ? WHERE run_id = ?""",

@@ -103,7 +103,7 @@ def set_meta(con: DuckDBPyConnection, key: str, value: str) -> None:
 
 @cache
 def _views_digest() -> str:
-    return digest(sql.folder("views"))
+    return digest(sql.folder("tables"), sql.folder("views"))
 
 
 def _uses(query: str) -> list[str]:
@@ -140,6 +140,8 @@ def _comment(con: DuckDBPyConnection) -> None:
     )
     statements = []
     for view, names in columns.fetchall():
+        if view not in definitions():  # a user's table, in a warehouse restored from a published copy
+            continue
         comments = _column_comments(view)
         targets = {f'COLUMN {view}."{name}"': comments[name] for name in names if name in comments}
         targets[f"VIEW {view}"] = sql.header(definitions()[view].sql).text

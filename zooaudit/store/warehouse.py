@@ -5,13 +5,17 @@ state/zoo.duckdb                 the writer's own database
 state/lock                       held by whoever writes
 """
 
+import errno
 import fcntl
+import shlex
 import shutil
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -19,6 +23,7 @@ from duckdb import DuckDBPyConnection
 from zooaudit.records.errors import UsageError, ZooauditError
 from zooaudit.store import generations, schema
 from zooaudit.store.database import connect, transaction
+from zooaudit.store.faults import explained
 
 NAME = generations.NAME
 
@@ -38,10 +43,22 @@ class Writer:
         if self._con is None:
             if not self.file.exists():
                 self._create()
-            self._con = connect(self.file, memory_mb=self._memory_mb)
-            with transaction(self._con):
-                schema.prepare(self._con)
+            self._con = con = connect(self.file, memory_mb=self._memory_mb)
+            try:
+                with transaction(con):
+                    schema.prepare(con)
+            except BaseException:
+                with suppress(duckdb.Error):  # a warehouse that is refused keeps its bytes, and its log
+                    con.execute("PRAGMA disable_checkpoint_on_shutdown")
+                self.close()
+                raise
         return self._con
+
+    def interrupt(self) -> None:
+        """Stops the query that is running, from another thread."""
+        if (con := self._con) is not None:
+            with suppress(duckdb.Error):
+                con.interrupt()
 
     def publish(self, keep: int) -> None:
         """Connections that were taken from `con` are closed by this."""
@@ -62,8 +79,9 @@ class Writer:
             with reading(self.folder):  # refuses a newer format first
                 raise ZooauditError(
                     f"{self.file} is missing, so the run would lose the history in {published}; to go on from that "
-                    f"copy, run `cp -L {published} {self.file}`."
+                    f"copy, run `{restore_command(self.folder)}`."
                 )
+        self.file.with_name(f"{NAME}.wal").unlink(missing_ok=True)
         with tempfile.TemporaryDirectory(dir=self.spool) as scratch:
             connect(Path(scratch, NAME)).close()
             Path(scratch, NAME).replace(self.file)
@@ -75,12 +93,7 @@ def writing(
 ) -> Iterator[Writer]:
     """Takes the lock, and clears away what a writer that was killed left behind."""
     writer = Writer(folder, memory_mb)
-    try:
-        writer.file.parent.mkdir(parents=True, exist_ok=True)
-        lock = (folder / "state" / "lock").open("a")
-    except OSError as error:
-        raise UsageError(f"Cannot write to the warehouse {folder}: {error.strerror}; choose another.") from None
-    with lock:
+    with explained(folder), _lock_file(folder) as lock:
         _acquire(lock.fileno(), folder, wait_s, tell)
         shutil.rmtree(writer.spool, ignore_errors=True)
         writer.spool.mkdir()
@@ -90,6 +103,22 @@ def writing(
         finally:
             writer.close()
             shutil.rmtree(writer.spool, ignore_errors=True)
+
+
+def restore_command(folder: Path) -> str:
+    """What makes the published warehouse the writer's own again."""
+    published, private = (shlex.quote(str(path)) for path in (folder / NAME, folder / "state" / NAME))
+    return f"rm -f {private}.wal && cp -L {published} {private}"
+
+
+def _lock_file(folder: Path) -> TextIO:
+    try:
+        (folder / "state").mkdir(parents=True, exist_ok=True)
+        return (folder / "state" / "lock").open("a")
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+            raise
+        raise UsageError(f"Cannot write to the warehouse {folder}: {error.strerror}; choose another.") from None
 
 
 def _acquire(lock: int, folder: Path, wait_s: float, tell: Callable[[str], None]) -> None:
@@ -111,16 +140,44 @@ def _acquire(lock: int, folder: Path, wait_s: float, tell: Callable[[str], None]
 def reading(folder: Path) -> Iterator[DuckDBPyConnection]:
     """The published warehouse, read-only; or a copy of it, if someone holds it open for writing."""
     published = folder / NAME
-    if not published.exists():
-        raise UsageError(f"There is no warehouse in {folder}; run `zooaudit run ZOO` first, or pass --warehouse.")
+    try:
+        published.stat()
+    except PermissionError:
+        raise UsageError(f"This user may not read the warehouse in {folder}.") from None
+    except OSError:
+        raise UsageError(
+            f"There is no warehouse in {folder}; run `zooaudit run ZOO` first, or pass --warehouse."
+        ) from None
     with tempfile.TemporaryDirectory() as scratch:
         try:
             con = connect(published.resolve(), read_only=True)
-        except (duckdb.IOException, duckdb.ConnectionException):
+        except duckdb.Error:
             try:
-                con = connect(Path(shutil.copyfile(published, Path(scratch, NAME))), read_only=True)
+                con = connect(_copied(published, Path(scratch, NAME)), read_only=True)
             except (duckdb.Error, OSError) as error:
                 raise ZooauditError(f"Cannot open {published} ({error}); `zooaudit doctor` says what to do.") from None
         with con:
-            schema.stored_version(con)
+            with explained(folder):
+                schema.stored_version(con)
             yield con
+
+
+@contextmanager
+def peeking(folder: Path) -> Iterator[DuckDBPyConnection | None]:
+    """The writer's own database, read-only; None while it is being written. A run that starts meanwhile waits."""
+    file = folder / "state" / "lock"
+    with file.open("r" if file.exists() else "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield None
+            return
+        with connect(folder / "state" / NAME, read_only=True) as con:
+            yield con
+
+
+def _copied(file: Path, copy: Path) -> Path:
+    """By another process: if the connection is in this one, closing the file here would drop its lock."""
+    if (done := subprocess.run(["cp", "-L", file.absolute(), copy], capture_output=True, text=True)).returncode:
+        raise OSError(done.stderr.strip())
+    return copy

@@ -1,0 +1,36 @@
+"""Calls the nightly flow from Python, and answers for what goes wrong in Prefect itself."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from prefect.settings import get_current_settings
+
+from zooaudit.config.loading import without_secrets
+from zooaudit.config.settings import Config
+from zooaudit.flows.nightly import nightly
+from zooaudit.records.errors import ZooauditError
+from zooaudit.records.summary import Summary
+from zooaudit.stages.audit import fail
+
+
+def call(config: Config, parameters: Mapping[str, Any]) -> Summary:
+    """An incomplete run is a failure to Prefect, and a summary to our caller."""
+    try:
+        outcome: Any = nightly(**parameters, return_state=True).result(raise_on_failure=False)
+    except Exception as error:
+        fail(config, prefect_failed(error), as_of=parameters["as_of"], mail=parameters["mail"])
+    if isinstance(outcome, Summary):
+        return outcome
+    raise outcome if isinstance(outcome, BaseException) else ZooauditError("The run was cancelled in Prefect.")
+
+
+def prefect_failed(error: BaseException) -> ZooauditError:
+    while inner := error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__:
+        error = inner
+    cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+    settings = get_current_settings()
+    if url := settings.api.url:
+        sentence = f"Prefect's server at {url} cannot be used ({cause}); start it, or unset PREFECT_API_URL."
+    else:
+        sentence = f"Prefect cannot run on {settings.home} ({cause}); set PREFECT_HOME to a new, writable folder."
+    return ZooauditError(without_secrets(sentence))

@@ -1,0 +1,64 @@
+"""What Prefect's UI shows of a run besides its stages: the summary, and the overdue runs that it stands in for."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import httpx
+from prefect import get_client
+from prefect.artifacts import create_markdown_artifact
+from prefect.context import FlowRunContext
+from prefect.states import Cancelled
+
+from zooaudit.records.summary import Summary
+
+MOST_LINES = 50
+
+
+def attach(summary: Summary) -> None:
+    with suppress(httpx.HTTPError):  # the audit is done, whether or not it can be shown
+        create_markdown_artifact(markdown(summary), key="zooaudit-summary", description=f"Run {summary.run_id}")
+
+
+def markdown(summary: Summary) -> str:
+    figures = {
+        "Files": _counts(summary.files),
+        "New files": f"{summary.files_read:,}",
+        "Rows landed": f"{summary.rows_landed:,}",
+        "Compared": f"{summary.compared:,} of {summary.subjects:,}",
+        "Findings": _counts(summary.findings),
+        "Open incidents": f"{summary.open_incidents:,}",
+        "Warehouse": str(summary.warehouse),
+    }
+    lines = [f"# Run {summary.run_id}, {summary.as_of:%Y-%m-%d %H:%M} UTC: {summary.status}", "", "| | |", "|---|---|"]
+    lines += [f"| {name} | {_escaped(value)} |" for name, value in figures.items()]
+    for title, items in (
+        ("Why it is incomplete", summary.reasons),
+        ("News", summary.news),
+        ("Not compared", summary.not_compared),
+        ("Mail", summary.mail),
+    ):
+        if items:
+            lines += ["", f"## {title}", "", *(f"- {_escaped(item)}" for item in items[:MOST_LINES])]
+            lines += [f"- and {len(items) - MOST_LINES:,} more"] * (len(items) > MOST_LINES)
+    return "\n".join(lines)
+
+
+def skip_backlog() -> None:
+    """Cancels the deployment's other overdue runs. One audit sees all that they would have."""
+    context = FlowRunContext.get()
+    if not (context and (this := context.flow_run) and this.deployment_id):
+        return
+    with get_client(sync_client=True) as client:
+        for run in client.get_scheduled_flow_runs_for_deployments([this.deployment_id], datetime.now(UTC)):
+            if run.auto_scheduled and run.id != this.id and run.parameters == this.parameters:
+                client.set_flow_run_state(run.id, Cancelled(name="Skipped", message=f"{this.name} stands in for it."))
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count) or "none"
+
+
+def _escaped(text: str) -> str:
+    """Paths and titles come from the zoo, and must not become links or markup."""
+    return re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", " ".join(text.split()))

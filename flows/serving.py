@@ -1,0 +1,113 @@
+"""Serves the nightly deployment: on the Prefect server that is configured, or else on one of our own."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from prefect import Flow, State
+from prefect.client.schemas.objects import FlowRun
+from prefect.runner import Runner
+from prefect.schedules import Cron
+from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+from prefect.types.entrypoint import EntrypointType
+
+from zooaudit.config.cron import next_due
+from zooaudit.config.settings import Config
+from zooaudit.flows.calling import prefect_failed
+from zooaudit.flows.nightly import nightly
+from zooaudit.flows.server import HOST, local_server
+from zooaudit.records.errors import UsageError, ZooauditError
+from zooaudit.records.times import now
+from zooaudit.stages.audit import fail
+from zooaudit.stages.failures import is_reported, reported
+from zooaudit.store.faults import explained
+
+Tell = Callable[[str], None]
+
+
+def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | None, tell: Tell) -> None:
+    """Until SIGTERM or Ctrl-C. `config.schedule` has the cron and its zone; `parameters` are those of the flow."""
+    cron, zone = config.schedule["cron"], config.schedule["timezone"]
+    try:
+        schedule = Cron(cron, timezone=zone)
+    except ValueError as error:
+        raise UsageError(f"Prefect refuses the schedule `{cron}` in {zone}: {error}.") from None
+    with _server(config, port, tell):
+        runner = Runner(name=name, limit=1)
+        try:
+            runner.add_flow(
+                _watched(config, tell),
+                name=name,
+                schedule=schedule,
+                parameters=dict(parameters),
+                entrypoint_type=EntrypointType.MODULE_PATH,  # an installed flow has no path below the working folder
+            )
+        except Exception as error:
+            raise prefect_failed(error) from error
+        due = next_due(config.schedule, now())
+        tell(f"Serving zooaudit/{name} at `{cron}` {zone}; the next run is due at {due:%Y-%m-%d %H:%M} UTC.")
+        # A server that goes away ends the schedule, and with it every later run's chance to say so.
+        with reported(config, mail=True), _stopped_by_ctrl_c():
+            try:
+                asyncio.run(runner.start())
+            except Exception as error:
+                if not runner.stopping:
+                    raise ZooauditError(f"The schedule has ended. {prefect_failed(error)}") from error
+
+
+@contextmanager
+def _server(config: Config, port: int | None, tell: Tell) -> Iterator[None]:
+    settings = get_current_settings()
+    if settings.api.url:
+        if port:
+            raise UsageError("--port is for a server of zooaudit's own; leave it out, or unset PREFECT_API_URL.")
+        yield
+        return
+    tell("Starting a Prefect server…")
+    home = config.warehouse / "state" / "prefect"
+    with explained(config.warehouse):
+        home.mkdir(parents=True, exist_ok=True)
+    for name in ("no_proxy", "NO_PROXY"):
+        os.environ[name] = ",".join(filter(None, [os.environ.get(name) or os.environ.get(name.swapcase()), HOST]))
+    with local_server(home, port or 0) as address, temporary_settings({PREFECT_API_URL: f"{address}/api"}):
+        os.environ["PREFECT_API_URL"] = f"{address}/api"  # each run's process reads its settings anew
+        tell(f"Prefect's UI is at {address}")
+        yield
+
+
+def _watched(config: Config, tell: Tell) -> Flow[..., Any]:
+    """The flow, with hooks that tell how each run ended, and report what the run itself could not."""
+    serving = os.getpid()
+
+    def told(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
+        tell(f"{now():%Y-%m-%d %H:%M} {state.name}: {state.message or flow_run.name}")
+
+    def failed(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
+        error = state.result(raise_on_failure=False)
+        if isinstance(error, Exception) and not is_reported(error):  # the config broke; this one says whom to tell
+            _fail_quietly(config, str(error))
+
+    def crashed(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
+        if os.getpid() == serving:  # in the run's own process, it was stopped on purpose
+            _fail_quietly(config, f"The run's process died: {state.message}")
+
+    hooks: dict[str, Any] = {"on_completion": [told], "on_failure": [failed, told], "on_crashed": [crashed, told]}
+    return nightly.with_options(**hooks)
+
+
+def _fail_quietly(config: Config, reason: str) -> None:
+    with suppress(ZooauditError):
+        fail(config, ZooauditError(reason), mail=True)
+
+
+@contextmanager
+def _stopped_by_ctrl_c() -> Iterator[None]:
+    """As by SIGTERM, on which the runner cancels the run under way and pauses the schedule."""
+    before = signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -1,0 +1,71 @@
+"""Stops a run that outlasts `timeout_minutes`, wherever it is: in Python, in a query or waiting for a worker."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from zooaudit.records.errors import ZooauditError
+
+AGAIN_S = 3
+
+
+class Overdue(BaseException):
+    """Not an Exception, so that no guard around one file or check takes it for that one's failure."""
+
+
+class Deadline:
+    def __init__(self, minutes: float | None) -> None:
+        self.minutes = minutes
+        self.passed = False
+
+    def check(self) -> None:
+        if self.passed:
+            raise Overdue
+
+    def checking(self, tell: Callable[[str], None]) -> Callable[[str], None]:
+        """Makes each report of progress a place to stop at."""
+
+        def checked(step: str) -> None:
+            self.check()
+            tell(step)
+
+        return checked
+
+    @contextmanager
+    def enforced(self, stop_query: Callable[[], None], stop_workers: Callable[[], None]) -> Iterator[None]:
+        """Only the main thread can be signalled. Any other stops with its query, its workers or at the next `check`."""
+        if not self.minutes:
+            yield
+            return
+        ended, is_main = threading.Event(), threading.current_thread() is threading.main_thread()
+        main = threading.get_ident()
+
+        def watch(wait_s: float) -> None:
+            while not ended.wait(min(wait_s, threading.TIMEOUT_MAX)):
+                self.passed, wait_s = True, AGAIN_S
+                stop_query()
+                if is_main:
+                    signal.pthread_kill(main, signal.SIGUSR1)  # SIGALRM may be an enclosing flow's own timeout
+                else:
+                    stop_workers()
+
+        def on_signal(*_: object) -> None:
+            if not ended.is_set():
+                self.check()
+
+        watcher = threading.Thread(target=watch, args=(self.minutes * 60,), daemon=True)
+        try:
+            with ExitStack() as stack:
+                if is_main:
+                    stack.callback(signal.signal, signal.SIGUSR1, signal.signal(signal.SIGUSR1, on_signal))
+                watcher.start()
+                stack.callback(watcher.join)
+                stack.callback(ended.set)
+                yield
+        except (Exception, Overdue):
+            if not self.passed:
+                raise
+            raise ZooauditError(
+                f"The run was stopped after {self.minutes:g} minutes; raise `timeout_minutes` if it needs longer."
+            ) from None

@@ -1,0 +1,34 @@
+"""Mails the failure of a run, once, however many layers it passes through."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from zooaudit.config.loading import without_secrets
+from zooaudit.config.settings import Config
+from zooaudit.records.errors import ZooauditError, is_signal
+from zooaudit.stages.notify import mail_failure
+
+_MARK = "zooaudit_reported"
+
+
+@contextmanager
+def reported(config: Config, *, mail: bool) -> Iterator[None]:
+    """Whoever stops a run with a signal knows that already, so it is not mailed."""
+    try:
+        yield
+    except Exception as error:
+        if is_signal(error):
+            raise KeyboardInterrupt from None
+        if not is_reported(error):
+            setattr(error, _MARK, True)
+            if mail:
+                mail_failure(config, reason_of(error))
+        raise
+
+
+def is_reported(error: BaseException) -> bool:
+    return hasattr(error, _MARK)
+
+
+def reason_of(error: Exception) -> str:
+    return without_secrets(str(error) if isinstance(error, ZooauditError) else f"A bug in zooaudit: {error!r}")
