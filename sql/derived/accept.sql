@@ -4,7 +4,7 @@ CREATE OR REPLACE TEMP TABLE accepting AS
 FROM store.findings WHERE incident_id = getvariable('incident_id') AND closed_run IS NULL;
 
 INSERT INTO store.accepted_versions
-SELECT DISTINCT version_id, baseline FROM accepting WHERE version_id IS NOT NULL AND baseline <> 'series';
+SELECT DISTINCT version_id, baseline FROM accepting WHERE version_id IS NOT NULL AND baseline NOT IN ('series', 'unit');
 
 -- A profile is also a series, and its new level is accepted with it.
 CREATE OR REPLACE TEMP TABLE levels AS
@@ -13,6 +13,13 @@ WHERE series_id IN (SELECT series_id FROM accepting WHERE baseline = 'series')
    OR last_version_id IN (SELECT version_id FROM accepting WHERE baseline = 'profile');
 INSERT INTO store.accepted_levels FROM levels;
 INSERT INTO store.stale_series FROM levels;
+
+-- Accepting a change of unit hands the detector the points that were kept from it, as the new level.
+CREATE OR REPLACE TEMP TABLE units AS
+SELECT series_id, unit_jump_at, last_at FROM series
+WHERE unit_jump_at IS NOT NULL AND series_id IN (SELECT series_id FROM accepting WHERE baseline = 'unit');
+INSERT INTO store.accepted_levels SELECT series_id, last_at FROM units;
+INSERT INTO store.stale_series SELECT series_id, unit_jump_at FROM units;
 
 UPDATE store.findings
 SET accepted = true, told_size = size, told_severity = severity,

@@ -15,6 +15,8 @@ SELECT series_id,
 FROM store.points JOIN scan_stale USING (series_id)
 WHERE measured_at >= read_from
   AND measured_at >= (SELECT min(read_from) FROM scan_stale)  -- lets the scan skip old blocks of points
+  AND NOT EXISTS (FROM store.unit_doubts AS doubt  -- values in another unit are no evidence
+                  WHERE doubt.series_id = points.series_id AND measured_at >= from_at AND measured_at < until_at)
 GROUP BY series_id, nights_before, measured_at::DATE;
 
 CREATE OR REPLACE TEMP TABLE scan_accepts AS

@@ -11,5 +11,10 @@ CREATE TABLE store.series (
     unit VARCHAR,  -- The unit: s for every time.
     higher_is_better BOOLEAN NOT NULL,  -- Which way the metric improves.
     source VARCHAR NOT NULL,  -- Source of its newest point.
-    path VARCHAR NOT NULL  -- File of its newest point.
+    path VARCHAR NOT NULL,  -- File of its newest point.
+    newest_at TIMESTAMP,  -- Time of its newest point, UTC.
+    newest_value DOUBLE,  -- Value of that point, in the series' unit.
+    newest_version_id BIGINT,  -- The version of the file that reported it.
+    newest_line BIGINT,  -- Its line there.
+    weekend_at TIMESTAMP  -- Time of its newest point on a Saturday or Sunday.
 );

@@ -5,13 +5,13 @@ md5(json_array(r.model, r.device, r.runtime, r.variant, r.metric, r.value, r.uni
 
 -- Every benchmark result and every profile's time per iteration, each under the version that brought it, with the
 -- identity of its series. What a row does not state comes from its path.
--- series_id: The series: model, device, runtime, variant, metric and unit, hashed.
--- time_source: Where the time came from: record, path, commit or run.
-CREATE VIEW store.results AS
+-- `versions` is a list of the versions wanted, or NULL for all.
+CREATE MACRO store.results_of(versions) AS TABLE
 WITH new_parts AS (
     SELECT v.*, f.adds_only
     FROM store.version_parts v JOIN store.folded f USING (version_id)
     ANTI JOIN store.parts old ON old.content_id = f.previous_id AND old.part_id = v.part_id
+    WHERE versions IS NULL OR list_contains(versions, v.version_id)
 ), stated AS (
     SELECT v.version_id, v.source, v.path, v.seq, v.kind, r.line,
            -- A harness names a benchmark, not a model.
@@ -50,6 +50,15 @@ SELECT md5(concat(model, chr(31), device, chr(31), runtime, chr(31), variant, ch
                   profile_lineage))[:12] AS series_id,
        * EXCLUDE (profile_lineage)
 FROM renamed;
+
+-- The results of every version.
+-- source: Name of the source.
+-- path: The file that reported it.
+-- line: Its line there.
+-- version_id: The version of that file.
+-- series_id: The series: model, device, runtime, variant, metric and unit, hashed.
+-- time_source: Where the time came from: record, path, commit or run.
+CREATE VIEW store.results AS FROM store.results_of(NULL::BIGINT[]);
 
 -- One row per benchmark value of every file, past versions and repeats included.
 -- model: The model.

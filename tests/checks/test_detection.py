@@ -42,6 +42,7 @@ class Store:
             CREATE TABLE store.series (series_id VARCHAR PRIMARY KEY, higher_is_better BOOLEAN);
             CREATE TABLE store.stale_series (series_id VARCHAR, since TIMESTAMP);
             CREATE TABLE store.accepted_levels (series_id VARCHAR, data_at TIMESTAMP);
+            CREATE TABLE store.unit_doubts (series_id VARCHAR, from_at TIMESTAMP, until_at TIMESTAMP);
         """)
         for table in ("points", "shifts", "series_states", "series_events", "series_bookmarks"):
             self.con.execute((files("zooaudit.sql") / "tables" / f"{table}.sql").read_text(encoding="utf-8"))

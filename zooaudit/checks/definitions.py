@@ -35,7 +35,7 @@ class Check:
     params: Mapping[str, Any] = field(default_factory=dict)
     reads: tuple[str, ...] = ()
     """Kinds of artifact, or `any`; its subjects are of the first. It runs when one of those changed, or the config;
-    with none named, every time."""
+    with none named, or if it uses `$as_of`, every time."""
     baseline: str | None = None
     """The aspect of a lineage that accepting a finding re-anchors. Findings then follow the lineage, not the path."""
     compares: str | None = None

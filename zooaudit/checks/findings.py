@@ -45,7 +45,7 @@ def due(con: DuckDBPyConnection, checks: Sequence[Check], state: Mapping[str, st
     found = {}
     for check in checks:
         inputs = digest(check.query, check.suite, [state.get(kind) for kind in ("rules", *check.reads)])
-        if not check.reads or last.get(check.name) != inputs:
+        if not check.reads or last.get(check.name) != inputs or "as_of" in sql.parameters(check.query):
             found[check.name] = inputs if check.reads else None
     return found
 

@@ -13,9 +13,13 @@ from zooaudit import sql
 from zooaudit.checks import examining
 from zooaudit.checks.definitions import DETECTOR, Check
 from zooaudit.checks.detection import DEFAULTS, update_shifts
+from zooaudit.config.budgets import budgets
+from zooaudit.checks.graph_diff import VERSION as GRAPH_DIFF
+from zooaudit.checks.graph_drift import update_graph_diffs
 from zooaudit.config.places import place
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.records.ids import digest
+from zooaudit.stages import catalog_drift, conformance
 from zooaudit.store.database import insert, transaction
 from zooaudit.store.schema import meta, set_meta
 
@@ -34,18 +38,25 @@ def fingerprints(con: DuckDBPyConnection, config: Config) -> dict[str, str]:
         GROUP BY ALL ORDER BY ALL"""
     ).fetchall()
     accepts = con.execute("SELECT count(*) FROM store.incident_events WHERE event = 'accepted'").fetchall()
-    rules = digest(config.judgement, accepts, sql.folder("derived"), sql.folder("views"))
+    rules = digest(config.judgement, accepts, sql.folder("derived"), sql.folder("views"), conformance.tables_digest())
     return {**dict(kinds), **({"any": digest(kinds)} if kinds else {}), "rules": rules}
 
 
 def derive(con: DuckDBPyConnection, config: Config, checks: Sequence[Check], state: dict[str, str]) -> None:
     with transaction(con):
         locate(con, config, state)
+        _conform(con, state)
+        if "graph" in state and changed(con, "graph_diffs", state["graph"], state["rules"], GRAPH_DIFF):
+            update_graph_diffs(con, afresh=changed(con, "graph_diff_version", GRAPH_DIFF))
         if changed(con, "series_keys", [(s.name, s.patterns, s.timezone) for s in config.sources], *_identity(config)):
             con.execute("DELETE FROM store.folded")
+        if changed(con, "budgets", config.budgets):
+            con.execute("DELETE FROM store.budgets")
+            insert(con, "store.budgets", budgets(config))
         if state.keys() & {"benchmark", "profile"}:
             if changed(con, "points", state.get("benchmark"), state.get("profile"), state["rules"]):
                 con.execute(sql.folder("derived")["points"])
+                con.execute(sql.folder("derived")["series"])
             _detect(con, config, next((c for c in checks if c.name == DETECTOR), Check(DETECTOR, params=DEFAULTS)))
 
 
@@ -73,6 +84,18 @@ def changed(con: DuckDBPyConnection, step: str, *inputs: object) -> bool:
         return False
     set_meta(con, f"inputs of {step}", fingerprint)
     return True
+
+
+def _conform(con: DuckDBPyConnection, state: dict[str, str]) -> None:
+    """Lands the built-in runtimes, judges graphs by them, and compares catalogs with their baselines."""
+    tables, derived, macros = conformance.tables_digest(), sql.folder("derived"), sql.folder("views")["catalog_changes"]
+    if changed(con, "runtimes", tables):
+        conformance.land_runtimes(con)
+    if "graph" in state:
+        conformance.judge(con, anew=changed(con, "causes", tables, derived["conformance"], macros))
+    if "catalog" in state and changed(con, "catalog_pairs", state["catalog"], state["rules"]):
+        anew = changed(con, "catalog_differences", derived["catalog_differences"], macros)
+        catalog_drift.pair_catalogs(con, anew=anew)
 
 
 def _identity(config: Config) -> tuple[object, ...]:

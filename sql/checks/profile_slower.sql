@@ -1,0 +1,76 @@
+-- title: A profile's time per iteration got slower
+-- category: regression
+-- severity: warning
+-- advice: Start with the operators that added the most (`profile_changes` has them all); accept if it is intended.
+-- params: threshold = 0.20, min_change = 0.08, min_added_s = 0.00001
+-- reads: profile, benchmark, graph, tuning, catalog
+-- baseline: profile
+-- compares: profiles
+-- grows: quietly
+WITH pairs AS (
+    SELECT h.version_id, h.source, h.path, h.lineage, h.version_at, h.runtime AS stated_runtime, b.baseline_id,
+           b.seq AS baseline_seq, b.iteration_s AS before_s, t.iteration_s AS after_s,
+           s.series_id, s.model, s.device, s.runtime, s.compared, s.regressed, s.baseline, s.ratio, s.last_good_at,
+           s.first_bad_at, sqrt(b.spread ** 2 + t.spread ** 2) AS joint_spread,
+           if(s.compared, s.noise, greatest(b.spread, t.spread)) AS noise,
+           -- The iterations of one file say nothing of how nights differ, so a history can only widen the margin.
+           greatest(if(joint_spread IS NULL, $threshold, $min_change), 2 * coalesce(joint_spread, b.spread, t.spread),
+                    if(s.compared, 5 * s.noise, 0), $min_added_s / before_s) AS margin,
+           CASE WHEN EXISTS (FROM store.timeline n WHERE n.source = h.source AND n.lineage = h.lineage
+                                                     AND n.seq > h.seq AND n.is_current)
+                    THEN 'the newest version is damaged or incomplete'
+                WHEN after_s IS NULL THEN 'the profile holds no times'
+                WHEN s.unit_jump_at IS NOT NULL THEN 'its unit has probably changed'
+                WHEN before_s IS NULL THEN 'no earlier version of the profile' END AS reason
+    FROM store.heads h
+    LEFT JOIN store.timed_profiles t USING (version_id)
+    LEFT JOIN store.profile_baselines b ON b.head_id = h.version_id
+    LEFT JOIN store.profile_series s ON s.source = h.source AND s.lineage = h.lineage
+    WHERE h.kind = 'profile'
+), pasts AS (
+    SELECT o.*, p.baseline, p.last_good_at,
+           max(o.seq) FILTER (o.iteration_s <= before_s * (1 + margin)) OVER (PARTITION BY head_id) AS good_seq
+    FROM pairs p JOIN store.profile_pasts o ON o.head_id = p.version_id
+    WHERE o.seq >= baseline_seq AND (p.regressed OR after_s > before_s * (1 + margin))
+), onsets AS (
+    SELECT head_id AS version_id, max(version_at) FILTER (seq = good_seq) AS good_at,
+           min(version_at) FILTER (seq > good_seq) AS bad_at,
+           max(iteration_s) FILTER (seq BETWEEN good_seq - 40 AND good_seq) AS spike_s,
+           arg_min(version_id, (abs(iteration_s - baseline), -seq)) FILTER (version_at <= last_good_at) AS usual_id
+    FROM pasts GROUP BY head_id
+), judged AS (
+    SELECT *, coalesce(regressed AND baseline * (ratio - 1) > $min_added_s, false) AS is_confirmed,
+           -- A series that has been as slow before, and came back, waits for the detector.
+           after_s > before_s * (1 + margin) AND NOT coalesce(compared AND spike_s > before_s * (1 + margin)
+                                                              AND after_s < 1.1 * spike_s, false) AS is_over,
+           if(reason IS NULL, is_confirmed OR is_over, NULL) AS failed
+    FROM pairs LEFT JOIN onsets USING (version_id)
+), runtimes AS (
+    SELECT device, list(DISTINCT runtime) AS benchmarked FROM store.series WHERE kind = 'benchmark' GROUP BY ALL
+), slow AS (
+    SELECT series_id, version_id, source, path, lineage, device, noise, margin,
+           if(is_confirmed, coalesce(usual_id, baseline_id), baseline_id) AS old_id, version_id AS new_id,
+           if(is_confirmed, baseline, before_s) AS before, if(is_confirmed, baseline * ratio, after_s) AS after,
+           if(is_confirmed, j.last_good_at, good_at) AS last_good_at,
+           if(is_confirmed, j.first_bad_at, coalesce(bad_at, version_at)) AS first_bad_at,
+           -- A profiler's name for its runtime need not be that of the device's benchmarks, whose incident it shares.
+           store.platform(device, if(stated_runtime IS NULL AND len(benchmarked) = 1, benchmarked[1], runtime)) AS platform
+    FROM judged j LEFT JOIN runtimes USING (device) WHERE failed
+)
+SELECT series_id, version_id, 'time per iteration' AS subject, true AS failed, margin,
+       concat('an iteration takes ', duration(after), ', was ', duration(before), format(', {:.2f} times', after / before),
+              ': ' || sentence) AS message,
+       if(device IS NULL, 'slower in ' || source || '/' || lineage, 'slower on ' || platform) AS cause,
+       if(device IS NULL, 'Profile {path} is slower', '{n} profile{s} slower on ' || platform) AS title,
+       first_bad_at AS since, after / before AS size,
+       json_object('before', before, 'after', after, 'unit', 's', 'ratio', after / before, 'noise', noise,
+                   'last_good_at', last_good_at, 'first_bad_at', first_bad_at, 'notes', coalesce(notes, []),
+                   'culprits', coalesce(culprits, [])) AS details
+FROM slow
+LEFT JOIN store.culprits((SELECT list({old_id: old_id, new_id: new_id}) FROM slow)) USING (old_id, new_id)
+LEFT JOIN store.changed_with((
+    SELECT list({series_id: series_id, last_good_at: last_good_at, first_bad_at: first_bad_at}) FROM slow
+)) USING (series_id)
+UNION ALL BY NAME
+SELECT series_id, version_id, 'time per iteration' AS subject, failed, margin, reason AS message
+FROM judged WHERE failed IS NOT true;

@@ -1,0 +1,23 @@
+-- title: A series or a device has stopped reporting
+-- category: coverage
+-- severity: warning
+-- advice: See whether its job still runs. Accept to retire it; it is watched again once it reports.
+-- params: history_days = 30
+-- reads: any
+-- grows: quietly
+WITH due AS (
+    SELECT *, coalesce(device, source) AS reporter,
+           bool_and(is_overdue IS NOT false) OVER device AND max(last_at) OVER device < last_at + INTERVAL 1 DAY AS is_silent
+    FROM store.arrivals($as_of) WINDOW device AS (PARTITION BY device, if(device IS NULL, source, NULL))
+)
+SELECT series_id, version_id, line, name AS subject, 'overdue' AS key, is_overdue AS failed,
+       CASE WHEN failed THEN format('{}: last reported on {}, and was due every {}', name, greatest(last_at, failed_at)::DATE,
+                                    if(cadence_s < 84600, format('{:.3g} hours', cadence_s / 3600),
+                                       regexp_replace(counted(round(cadence_s / 86400), 'day'), '^1 ', '')))
+            ELSE 'fewer than five regular points, and no cadence_days' END AS message,
+       -- What had ended long before the audit first saw it is history, not an outage.
+       if(epoch(seen_at - last_at) > cadence_s + $history_days * 86400, 'note', NULL) AS severity,
+       'silent ' || reporter AS cause, last_at AS since,
+       if(is_silent, reporter || ' has stopped reporting ({n} series)', '{n} series overdue on ' || reporter) AS title,
+       if(failed, json_object('last_good_at', last_at), NULL) AS details
+FROM due;

@@ -1,0 +1,167 @@
+-- The operators of pairs of profiles side by side, for a list of {old_id, new_id}. They are matched by op_key, and
+-- what is left by scope and type in file order. Communication is left out, as it is of a profile's time.
+CREATE MACRO store.operator_pairs(pairs) AS TABLE
+WITH sides AS (
+    SELECT DISTINCT pair.old_id, pair.new_id, is_new, if(is_new, pair.new_id, pair.old_id) AS version_id
+    FROM (SELECT unnest(pairs) AS pair), (VALUES (false), (true)) side (is_new)
+), operators AS (
+    SELECT old_id, new_id, is_new, op_key, scope, op_type, position,
+           {op_key: op_key, name: name, line: line, seconds: iteration_s, spread_s: spread_s, shapes: input_shapes,
+            placement: placement, kind: op_kind} AS op,
+           count(*) OVER (PARTITION BY old_id, new_id, op_key) = 2 AS is_matched
+    FROM sides JOIN store.timeline USING (version_id) JOIN store.parts USING (content_id)
+    JOIN store.profile_op_rows USING (part_id)
+    WHERE NOT communication
+), keyed AS (
+    SELECT *, if(is_matched, op_key, row_number() OVER (
+               PARTITION BY old_id, new_id, is_new, is_matched, scope, op_type ORDER BY position)::VARCHAR) AS match
+    FROM operators
+), paired AS (
+    SELECT old_id, new_id, scope, op_type, any_value(op) FILTER (NOT is_new) AS old, any_value(op) FILTER (is_new) AS new
+    FROM keyed GROUP BY old_id, new_id, scope, op_type, match
+)
+SELECT *, old.seconds AS before_s, new.seconds AS after_s FROM paired;
+
+-- The same, with how each operator changed and its rank by time added.
+CREATE MACRO store.operator_changes(pairs) AS TABLE
+WITH paired AS (
+    SELECT *, coalesce(after_s, 0) - coalesce(before_s, 0) AS added_s,
+           -- Timers tick in microseconds, so a few of them mean nothing, whatever the ratio.
+           abs(added_s) > greatest(5e-6, 0.05 * before_s, 2 * sqrt(old.spread_s ** 2 + new.spread_s ** 2)) AS is_clear
+    FROM store.operator_pairs(pairs)
+), fused_types AS (
+    -- A fused operator is gone, and shows by its type (BiasGelu, FusedConv) that it held a type that is new.
+    SELECT old_id, new_id, n.op_type, g.op_type AS fused_type, contains(lower(g.op_type), lower(n.op_type)) AS is_named
+    FROM (SELECT DISTINCT old_id, new_id, op_type, new.kind AS kind FROM paired WHERE old IS NULL) n
+    JOIN (SELECT DISTINCT old_id, new_id, op_type, old.kind AS kind FROM paired WHERE new IS NULL) g USING (old_id, new_id)
+    WHERE g.op_type <> n.op_type AND (
+        is_named OR (g.kind = 'fused' AND n.kind <> 'fused')
+        OR (g.op_type ILIKE '%fused%' AND n.kind IN ('activation', 'norm', 'elementwise'))
+        OR (regexp_matches(g.op_type, 'Bias|Skip') AND n.op_type = 'Add'))
+), fused_names AS (
+    -- Or by its name, as in `Conv_5 + Relu_7`.
+    SELECT old_id, new_id, unnest(string_split(scope, ' + ')) AS scope, op_type AS fused_type
+    FROM paired WHERE new IS NULL AND contains(scope, ' + ')
+), origins AS (
+    SELECT old_id, new_id, new.op_key AS op_key, first(fused_type ORDER BY is_named DESC, fused_type) AS fused_type
+    FROM (FROM paired JOIN fused_types USING (old_id, new_id, op_type)
+          UNION ALL BY NAME
+          SELECT *, true AS is_named FROM paired JOIN fused_names USING (old_id, new_id, scope))
+    WHERE old IS NULL GROUP BY ALL
+), classed AS (
+    SELECT p.*, o.fused_type,
+           CASE WHEN old IS NULL THEN if(o.op_key IS NULL, 'new', 'lost fusion') WHEN new IS NULL THEN 'gone'
+                WHEN old.placement <> new.placement THEN 'moved' WHEN old.shapes <> new.shapes THEN 'resized'
+                WHEN is_clear THEN if(added_s > 0, 'slower', 'faster') ELSE 'same' END AS change
+    FROM paired p LEFT JOIN origins o ON o.old_id = p.old_id AND o.new_id = p.new_id AND o.op_key = p.new.op_key
+)
+SELECT old_id, new_id, coalesce(new.op_key, old.op_key) AS op_key, coalesce(new.name, old.name) AS name, op_type, change,
+       before_s, after_s, if(coalesce(before_s, after_s) IS NULL, NULL, added_s) AS added_s, fused_type,
+       old.shapes AS old_shapes, new.shapes AS new_shapes, old.placement AS old_placement, new.placement AS new_placement,
+       new.line AS line,
+       row_number() OVER (PARTITION BY old_id, new_id ORDER BY added_s DESC, coalesce(new.op_key, old.op_key)) AS rank
+FROM classed;
+
+-- The operators of any two versions of profiles (`version_id` in history.profile_totals), as in profile_changes.
+CREATE MACRO profile_diff(old_version, new_version) AS TABLE
+SELECT * EXCLUDE (old_id, new_id) FROM store.operator_changes([{old_id: old_version, new_id: new_version}]) ORDER BY rank;
+
+-- Per pair of profiles, the operator types that added the most time, as `culprits` and as a `sentence`. A type's time
+-- is net of what it saved elsewhere and of the fused operators that it came from; without types, each name is one.
+CREATE MACRO store.culprits(pairs) AS TABLE
+WITH changes AS (
+    FROM store.operator_changes(pairs) WHERE change <> 'same'
+), types AS (
+    SELECT old_id, new_id, op_type, arg_min(name, rank) AS name, arg_min(change, rank) AS change,
+           arg_min(fused_type, rank) AS fused_type, count(*) AS operators, sum(added_s) AS added_s,
+           sum(before_s) AS before_s, sum(after_s) AS after_s, min(rank) AS rank, arg_min(line, rank) AS line
+    FROM changes GROUP BY old_id, new_id, op_type, if(op_type IS NULL, name, NULL)
+), heirs AS (
+    SELECT old_id, new_id, fused_type AS op_type, arg_max(op_type, (contains(fused_type, op_type), added_s)) AS heir
+    FROM types WHERE fused_type <> op_type GROUP BY ALL
+), freed AS (
+    SELECT old_id, new_id, heir AS op_type, sum(least(added_s, 0)) AS freed_s
+    FROM heirs JOIN types USING (old_id, new_id, op_type) GROUP BY ALL
+), ranked AS (
+    SELECT t.*, added_s + coalesce(freed_s, 0) AS net_s,
+           row_number() OVER (PARTITION BY old_id, new_id ORDER BY added_s <= 5e-6, net_s DESC, rank) AS place,
+           row_number() OVER (PARTITION BY old_id, new_id ORDER BY added_s, rank) AS place_from_end,
+           concat(coalesce(op_type, name[:60]), ' +', duration(added_s),
+                  ' (' || CASE WHEN change = 'lost fusion' THEN concat(change, ' of ' || fused_type)
+                               WHEN change <> 'slower' THEN change END || ')') AS words
+    FROM types t LEFT JOIN freed USING (old_id, new_id, op_type)
+)
+SELECT old_id, new_id,
+       list({op_type: op_type, name: name, change: change, added_s: added_s, before_s: before_s, after_s: after_s,
+             operators: operators, line: line} ORDER BY place) FILTER (added_s > 5e-6 AND place <= 10) AS culprits,
+       concat(string_agg(words, ', ' ORDER BY place) FILTER (added_s > 5e-6 AND place <= 3),
+              '; ' || min(coalesce(op_type, name[:60])) FILTER (place_from_end = 1 AND after_s IS NULL) || ' is gone') AS sentence
+FROM ranked GROUP BY old_id, new_id HAVING culprits IS NOT NULL;
+
+-- The usable versions of profiles that have times.
+CREATE VIEW store.timed_profiles AS
+SELECT version_id, iteration_s, spread, coalesce(v.runtime_version, p.runtime_version) AS runtime_version
+FROM store.version_parts v JOIN store.profile_rows p USING (part_id) WHERE is_usable AND iteration_s > 0;
+
+-- The series of each lineage of profiles; the newest, if its identity changed.
+CREATE VIEW store.profile_series AS
+SELECT s.*, v.lineage FROM store.standings s JOIN store.timeline v USING (version_id) WHERE s.kind = 'profile'
+QUALIFY row_number() OVER (PARTITION BY s.source, lineage ORDER BY seq DESC) = 1;
+
+-- What each head may be compared with, leaving out versions whose unit is in doubt.
+CREATE VIEW store.profile_pasts AS
+WITH doubts AS (
+    SELECT source, lineage, d.* FROM store.unit_doubts d JOIN store.profile_series USING (series_id)
+), accepted_units AS (
+    SELECT source, lineage, max(measured_at) AS from_at
+    FROM store.unit_jumps j JOIN store.profile_series USING (series_id)
+    WHERE EXISTS (FROM store.accepted_levels a WHERE a.series_id = j.series_id AND data_at >= j.measured_at)
+      AND NOT EXISTS (FROM doubts d WHERE d.series_id = j.series_id AND j.measured_at IN (d.from_at, d.until_at))
+    GROUP BY ALL
+)
+SELECT head_id, version_id, p.source, p.lineage, seq, version_at, iteration_s, spread,
+       row_number() OVER (PARTITION BY head_id ORDER BY seq) AS age
+FROM store.pasts p
+JOIN store.timed_profiles USING (version_id)
+LEFT JOIN accepted_units u USING (source, lineage)
+ANTI JOIN doubts d ON d.source = p.source AND d.lineage = p.lineage AND version_at >= d.from_at AND version_at < d.until_at
+WHERE aspect = 'profile' AND version_at >= coalesce(u.from_at, '-infinity');
+
+-- The version that each profile is held to: the first since the last accept, so a slowdown never moves it. A speed-up
+-- does: one of a fifth in the first week, or one that the detector confirmed.
+CREATE VIEW store.profile_baselines AS
+WITH speed_ups AS (
+    SELECT source, lineage, c.first_bad_at AS from_at, c.detected_at AS until_at, c.after
+    FROM store.shifts c JOIN store.profile_series USING (series_id) WHERE direction = 'better'
+), candidates AS (
+    SELECT p.*, first(iteration_s) OVER (PARTITION BY head_id ORDER BY age) AS anchor_s,
+           row_number() OVER (PARTITION BY head_id, from_at ORDER BY abs(iteration_s - after), age) = 1
+               AND from_at IS NOT NULL AS is_confirmed
+    FROM store.profile_pasts p
+    LEFT JOIN speed_ups s ON s.source = p.source AND s.lineage = p.lineage AND version_at BETWEEN from_at AND until_at
+)
+SELECT head_id, version_id AS baseline_id, seq, iteration_s, spread FROM candidates
+WHERE age = 1 OR (age <= 7 AND anchor_s > 1.2 * iteration_s) OR is_confirmed
+QUALIFY row_number() OVER (PARTITION BY head_id ORDER BY iteration_s, age) = 1;
+
+-- One row per operator of a profile that has a baseline, now and then. `profile_diff(old, new)` takes any two versions.
+-- op_key: Identifies the operator in the profile; in the baseline, if it is gone.
+-- name: Its name, as written.
+-- op_type: Its type, as written.
+-- change: slower, faster, resized, moved (to another device), new, lost fusion (new, and was part of one that is gone), gone or same.
+-- before_s: Its time per iteration in the baseline; NULL if it is new.
+-- after_s: Its time per iteration now; NULL if it is gone.
+-- added_s: The time that it adds to an iteration; negative if it saves some.
+-- fused_type: After a lost fusion, the type of the operator that it was part of.
+-- old_shapes: Shapes of its inputs in the baseline.
+-- new_shapes: Shapes of its inputs now.
+-- old_placement: The provider, core or device that ran it in the baseline.
+-- new_placement: The one that runs it now.
+-- line: Its line now, in formats that have lines.
+-- rank: Its place in the profile by time added, from 1.
+-- baseline_id: The version that it is compared with.
+CREATE VIEW profile_changes AS
+SELECT v.source, v.path, c.* EXCLUDE (old_id, new_id), v.version_id, c.old_id AS baseline_id
+FROM store.timeline v
+JOIN store.operator_changes((SELECT list({old_id: baseline_id, new_id: head_id}) FROM store.profile_baselines)) c
+    ON c.new_id = v.version_id;
