@@ -73,6 +73,7 @@ def _prepared(
     """The settings, and the flow's parameters. What is wrong is refused before Prefect takes its seconds to start."""
     from zooaudit.checks.definitions import all_checks
     from zooaudit.flows import settle_home
+    from zooaudit.stages.conformance import require_runtimes
 
     settings = load(config, zoos, warehouse)
     settings.require_sources()
@@ -82,6 +83,7 @@ def _prepared(
         if _is_first(settings) and "://" not in source.url and not Path(source.url).exists():
             raise UsageError(f"There is no folder {zoo}.")
     all_checks(settings)
+    require_runtimes(settings)
     settle_home(settings.warehouse)
     file = str(settings.file) if settings.file else None
     return settings, {"config": file, "zoos": [os.fspath(zoo) for zoo in zoos], "warehouse": str(settings.warehouse)}

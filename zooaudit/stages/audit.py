@@ -16,6 +16,7 @@ from zooaudit.records.times import now, utc
 from zooaudit.sources import open_source
 from zooaudit.stages import report
 from zooaudit.stages.check import check
+from zooaudit.stages.conformance import require_runtimes
 from zooaudit.stages.crawl import crawl
 from zooaudit.stages.crew import Crew, hired
 from zooaudit.stages.deadline import Deadline
@@ -124,6 +125,7 @@ def auditing(
 ) -> Iterator[Audit]:
     """Locks the warehouse and opens a run in it. A run that ends in an error is recorded as failed, and mails that."""
     config.require_sources()
+    require_runtimes(config)
     wait_s = config.lock_wait_minutes * 60
     deadline = Deadline(config.timeout_minutes if command == "run" else None)
     with (

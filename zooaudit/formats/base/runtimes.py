@@ -1,5 +1,6 @@
 """The operator tables of real runtimes, in `tables/runtimes/FRAMEWORK-VERSION.json`."""
 
+import hashlib
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +15,10 @@ def releases(framework: str) -> tuple[str, ...]:
     """Names such as "ncnn 20221128", oldest first."""
     stems = [file.name.removesuffix(".json") for file in _FOLDER.iterdir() if file.name.startswith(f"{framework}-")]
     return tuple(sorted(stem.replace("-", " ", 1) for stem in stems))
+
+
+def fingerprint() -> list[tuple[str, str]]:
+    return sorted((file.name, hashlib.sha256(file.read_bytes()).hexdigest()) for file in _FOLDER.iterdir())
 
 
 @cache

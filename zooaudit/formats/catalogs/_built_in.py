@@ -13,6 +13,8 @@ from zooaudit.records.catalogs import CatalogAttr, CatalogOp
 ONNX = "onnx"
 """Has no table of ours: the installed `onnx` package describes it, and takes half a second to import."""
 TABLED = ("mxnet", "ncnn")
+VERSION = 1
+"""Raise it when the same tables would now give other rows: warehouses then land them again."""
 
 
 class Runtime(NamedTuple):

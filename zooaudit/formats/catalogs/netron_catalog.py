@@ -69,16 +69,16 @@ def read(source: Input) -> Rows:
 
 def _attrs(op_type: str, versions: list[Entry], *, by_position: bool) -> Iterator[CatalogAttr]:
     """An operator that is listed more than once has the attributes of all its entries, the newest describing them."""
-    found: dict[str, tuple[int, Entry]] = {}
+    found: dict[str, Entry] = {}
     for entry in versions:
         for position, attr in enumerate(entry.get("attributes", ())):
             if attr["name"]:
-                found[attr["name"]] = position, attr
-    for name, (position, attr) in found.items():
+                found[str(position) if by_position else attr["name"]] = attr
+    for key, attr in found.items():
         yield CatalogAttr(
             op_type,
-            name,
-            str(position) if by_position else name,
+            attr["name"],
+            key,
             attr.get("type"),
             spelled(attr["default"]) if "default" in attr else None,
             required=attr.get("required"),

@@ -28,7 +28,8 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
                 yield from located(flaw, position, node, len(loaded))
         if step.workload:
             workloads[workload_id := step.workload.workload_id] = step.workload
-        described = (layer.op_type, layer.kind, layer.attrs, layer.attr_keys, layer.essence)
+        keys = layer.attr_keys if position < len(loaded) else ["*"]  # a layer that ncnn never loads is not judged
+        described = (layer.op_type, layer.kind, layer.attrs, keys, layer.essence)
         sized = (step.listed, layer.parameters, step.macs, workload_id)
         ops.append((position, None, node.line, node.name, *described, *sources, *sized, None))
     yield Batch(Op, ops)

@@ -1,0 +1,74 @@
+"""Lands the tables of the built-in runtimes, and holds graphs against them by `sql/derived/conformance.sql`."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit import sql
+from zooaudit.config.loading import nearest
+from zooaudit.config.settings import Config
+from zooaudit.formats.base import runtimes
+from zooaudit.formats.catalogs import _built_in as built_in
+from zooaudit.records.catalogs import CatalogAttr, CatalogOp
+from zooaudit.records.errors import UsageError
+from zooaudit.records.ids import digest
+from zooaudit.store.database import insert, insert_arrow
+
+_TVM = re.compile(r"tvm v?\d+\.\d+\S*", re.I)
+
+
+def require_runtimes(config: Config) -> None:
+    """Refuses a `runtime` setting that names neither a built-in runtime nor, for tuning logs, a TVM release."""
+    for name in (block["runtime"] for block in config.artifacts if "runtime" in block):
+        if name not in built_in.names() and not _TVM.fullmatch(name):
+            is_tvm = name.lower().startswith("tvm")
+            hint = "; give its release, as in `tvm 0.12`." if is_tvm else nearest(name, built_in.names())
+            raise UsageError(f"{config.file}: `runtime` is `{name}`, which is no built-in runtime{hint}")
+
+
+@cache
+def tables_digest() -> str:
+    """Changes with what `land_runtimes` would land, and costs no import of onnx."""
+    return digest(runtimes.fingerprint(), built_in.VERSION, built_in.describe(built_in.ONNX))
+
+
+def land_runtimes(con: DuckDBPyConnection, names: Iterable[str] | None = None) -> None:
+    """Replaces the runtimes in the warehouse with these, by default all."""
+    con.execute("DELETE FROM store.runtimes; DELETE FROM store.runtime_op_rows; DELETE FROM store.runtime_attr_rows")
+    chosen = tuple(built_in.names() if names is None else names)
+    insert(con, "store.runtimes", [built_in.describe(name) for name in chosen])
+    if chosen:
+        for table, batches in zip(("runtime_op_rows", "runtime_attr_rows"), _tables(chosen), strict=True):
+            insert_arrow(con, f"store.{table}", batches)
+
+
+def judge(con: DuckDBPyConnection, *, anew: bool = False) -> None:
+    """Judges the graphs that have not been judged yet; or all, when the tables or the rules have changed."""
+    if anew:
+        con.execute("DELETE FROM store.judged; DELETE FROM store.causes")
+    if con.execute("FROM store.model_rows ANTI JOIN store.judged USING (part_id) LIMIT 1").fetchall():
+        con.execute(sql.folder("derived")["conformance"])
+
+
+def runtimes_for(con: DuckDBPyConnection) -> list[str]:
+    """The runtimes of the frameworks that the warehouse has graphs of."""
+    frameworks = {framework for (framework,) in con.execute("SELECT framework FROM store.model_rows").fetchall()}
+    return [name for name in built_in.names() if name.split()[0] in frameworks]
+
+
+@cache
+def _tables(names: tuple[str, ...]) -> tuple[Any, ...]:
+    import pyarrow as pa
+
+    from zooaudit.records.arrow import to_batch
+
+    def table(row_type: type, which: int) -> Any:
+        batches = {name: to_batch(row_type, built_in.rows(name)[which]) for name in names}
+        return pa.Table.from_batches(
+            batch.append_column("runtime", pa.repeat(name, batch.num_rows)) for name, batch in batches.items()
+        )
+
+    return table(CatalogOp, 0), table(CatalogAttr, 1)
