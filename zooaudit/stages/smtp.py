@@ -56,6 +56,13 @@ class Server:
             time.sleep(pause)
         return self._attempt(message)
 
+    def greet(self) -> None:
+        """Connects and logs in, and sends nothing. Raises `Undelivered`."""
+        try:
+            self._connect()
+        except OSError as error:
+            raise self._explained(error) from None
+
     def _attempt(self, message: bytes) -> None:
         sender, to = parseaddr(self._settings.sender)[1], recipient(message)
         if not to:

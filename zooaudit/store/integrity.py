@@ -1,0 +1,77 @@
+"""Verifies a warehouse, which has no foreign keys: every row leads to an artifact, and none went since it landed."""
+
+from collections.abc import Iterator
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit.records import TABLES
+from zooaudit.records.graphs import Workload
+
+MOST_NAMED = 10
+LINKS = (
+    ("part_counts", "parts", "part_id"),
+    ("parts", "contents", "content_id"),
+    ("versions", "contents", "content_id"),
+    ("versions", "runs", "run_id"),
+    ("versions", "sources", "source"),
+    ("files", "versions", "version_id"),
+    ("op_rows", "workload_rows", "workload_id"),
+    ("task_rows", "workload_rows", "workload_id"),
+    ("timeline", "versions", "version_id"),
+    ("findings", "incidents", "incident_id"),
+    ("incident_events", "incidents", "incident_id"),
+)
+"""A table, the table in which each of its rows has a parent, and the column that they share."""
+
+
+def defects(con: DuckDBPyConnection, *, deep: bool = False) -> Iterator[str]:
+    """`deep` also reads every value, which makes DuckDB verify every block's checksum."""
+    for row_type, table in TABLES.items():
+        if row_type is not Workload:
+            yield from _miscounts(con, table)
+    for child, parent, key in LINKS:
+        [(count, first)] = con.execute(
+            f"SELECT count(*), min({key}) FROM store.{child} ANTI JOIN store.{parent} USING ({key}) WHERE {key} NOTNULL"
+        ).fetchall()
+        if count:
+            yield f"store.{child} has {_rows(count)} whose {key}, such as {first}, is not in store.{parent}"
+    yield from _unlisted(con)
+    if deep:
+        for (table,) in con.execute("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'store'").fetchall():
+            con.execute(f'SELECT bit_xor(hash(*COLUMNS(*))) FROM store."{table}"').fetchall()
+
+
+def _miscounts(con: DuckDBPyConnection, table: str) -> Iterator[str]:
+    rows = con.execute(
+        f"""WITH wrong AS (
+            SELECT part_id, coalesce(landed, 0) AS landed, coalesce(found, 0) AS found
+            FROM (SELECT part_id, sum(row_count) AS landed FROM store.part_counts WHERE table_name = ? GROUP BY ALL)
+            FULL JOIN (SELECT part_id, count(*) AS found FROM store.{table} GROUP BY ALL) USING (part_id)
+            WHERE landed IS DISTINCT FROM found
+        )
+        SELECT part_id, landed, found, min(source || '/' || path) AS file
+        FROM wrong LEFT JOIN store.parts USING (part_id) LEFT JOIN store.versions USING (content_id)
+        GROUP BY ALL ORDER BY file, part_id""",
+        [table],
+    ).fetchall()
+    for part_id, landed, found, file in rows[:MOST_NAMED]:
+        if file or landed:
+            yield f"store.{table} has {_rows(found)} of {file or f'part {part_id}'}, where {landed:,} landed"
+        else:
+            yield f"store.{table} has {_rows(found)} of part {part_id}, which belongs to no artifact"
+    if len(rows) > MOST_NAMED:
+        yield f"store.{table} has the wrong number of rows for {len(rows) - MOST_NAMED:,} more parts"
+
+
+def _unlisted(con: DuckDBPyConnection) -> Iterator[str]:
+    """Only after a run that finished: the timeline is derived, and lags behind one that was killed."""
+    rows = con.execute(
+        """SELECT source, path FROM store.timeline ANTI JOIN store.files USING (source, path)
+        WHERE is_current AND (SELECT arg_max(finished_at IS NOT NULL, run_id) FROM store.runs) ORDER BY ALL LIMIT ?""",
+        [MOST_NAMED],
+    )
+    return (f"store.files has lost its row for {source}/{path}" for source, path in rows.fetchall())
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'' if count == 1 else 's'}"
