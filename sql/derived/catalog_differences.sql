@@ -18,7 +18,9 @@ WITH attrs AS MATERIALIZED (
     SELECT o, n FROM (  -- renamed: each is the other's likeliest match
         SELECT o, n, store.likeness(o.op_type, n.op_type) AS score FROM lone_ops o, lone_ops n
         WHERE o.part_id = $old AND n.part_id = $new AND o.keys = n.keys
-          AND coalesce(o.type_index = n.type_index, score >= 0.85 OR (len(o.keys) > 2 AND score >= 0.5)))
+          AND coalesce(o.type_index = n.type_index, (len(o.keys) > 2 AND score >= 0.6)
+                       OR (score >= 0.85 AND (starts_with(n.op_type, o.op_type)
+                                              OR levenshtein(lower(o.op_type), lower(n.op_type)) <= 2))))
     QUALIFY row_number() OVER (PARTITION BY o.op_type ORDER BY score DESC, n.op_type) = 1
         AND row_number() OVER (PARTITION BY n.op_type ORDER BY score DESC, o.op_type) = 1
 ), olds AS MATERIALIZED (
@@ -36,11 +38,11 @@ WITH attrs AS MATERIALIZED (
     SELECT op_type, old_key, new_key FROM (
         SELECT op_type, a.key AS old_key, b.key AS new_key, a.is_numbered,
                store.likeness(a.name, b.name) AS score,
-               count(*) OVER (PARTITION BY op_type) = 1 AND a.default_value = b.default_value
-                   AND a.type IS NOT DISTINCT FROM b.type AS is_only_match
+               count(*) OVER (PARTITION BY op_type) = 1 AND a.default_value = b.default_value AS is_only_match,
+               (a.type = b.type) IS NOT false AS same_type
         FROM (FROM olds WHERE (op_type, key) NOT IN (SELECT (op_type, old_key) FROM by_name)) a
         JOIN (FROM news WHERE (op_type, key) NOT IN (SELECT (op_type, new_key) FROM by_name)) b USING (op_type))
-    WHERE if(is_numbered, old_key = new_key, score >= 0.85 OR is_only_match)
+    WHERE if(is_numbered, old_key = new_key, same_type AND (score >= 0.85 OR is_only_match))
     QUALIFY row_number() OVER (PARTITION BY op_type, old_key ORDER BY score DESC, new_key) = 1
         AND row_number() OVER (PARTITION BY op_type, new_key ORDER BY score DESC, old_key) = 1
 ), matched AS MATERIALIZED (

@@ -14,6 +14,7 @@ WITH graphs AS (
     FROM store.runtime_attr_rows a JOIN store.runtime_attr_rows b USING (op_type, key)
     WHERE a.default_value <> b.default_value AND (a.default_key = b.default_key) IS NOT true
       AND split_part(a.runtime, ' ', 1) = split_part(b.runtime, ' ', 1)
+      AND key <> 'workspace'  -- scratch memory, which changes no result
 ), relied_on AS (
     SELECT g.version_id, d.runtime, d.op_type, d.name, d.before, d.after, count(*) AS nodes,
            list(o.name ORDER BY o.position)[:20] AS node_names, min(o.line) AS line

@@ -8,7 +8,9 @@ from zooaudit.render.terminal import counted
 
 
 @click.command("impact", short_help="List the models that would break or change on a runtime.")
-@click.option("--runtime", required=True, metavar="NAME", help="A built-in runtime; `zooaudit sql runtimes` lists them.")
+@click.option(
+    "--runtime", required=True, metavar="NAME", help="A built-in runtime; `zooaudit sql runtimes` lists them."
+)
 @_options.warehouse
 @_options.as_json
 def command(runtime: str, config: str | None, warehouse: str | None, as_json: bool) -> None:
@@ -30,8 +32,9 @@ def command(runtime: str, config: str | None, warehouse: str | None, as_json: bo
         return
     models = found["models"]
     already = sum(model["effect"] == "breaks" and model["loads_now"] is False for model in models)
+    examined = counted(found["examined"], f"{found['framework']} model")
     say(
-        f"Of {counted(found['examined'], found['framework'] + ' model')}, {found['breaks']:,} would not load on {runtime}"
+        f"Of {examined}, {found['breaks']:,} would not load on {runtime}"
         + (f" ({already:,} of them {'does' if already == 1 else 'do'} not load now either)" if already else "")
         + f" and {found['changes']:,} would change"
         + (f"; {found['unknown']:,} cannot be judged." if found["unknown"] else "."),

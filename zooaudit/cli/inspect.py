@@ -35,6 +35,9 @@ def command(path: str, input_shapes: dict[str, list[int]], config: str | None, a
     what = found.pop("format") or "in no format that zooaudit knows"
     say(f"{found.pop('path')}: {what}, {status}", {"rejected": "error", "partial": "warning"}.get(status, "bold"))
     found["problems"] = [f"line {p['line']}: {p['message']}" if p["line"] else p["message"] for p in problems]
+    if "faults" in found:
+        found["inputs"] = [f"{each['name']} {each['shape'] or ''}".strip() for each in found["inputs"]]
+        found["faults"] = [f"{each['severity']}: {each['message']}" for each in found["faults"]]
     for name, value in found.items():
         for number, line in enumerate(_lines(name, value)):
             say(f"  {'' if number else name.removesuffix('_s').replace('_', ' '):<19}{line}")
@@ -48,7 +51,7 @@ def _lines(name: str, value: Any) -> list[str]:
     if isinstance(value, list):
         items = [cell(item) for item in value[:MOST_ITEMS]]
         items += [f"and {len(value) - MOST_ITEMS:,} more"] * (len(value) > MOST_ITEMS)
-        return [", ".join(items)] if 0 < len(", ".join(items)) < 90 and name != "problems" else items
+        return [", ".join(items)] if 0 < len(", ".join(items)) < 90 and name not in ("problems", "faults") else items
     if value is None:
         return []
     return [duration(value) if name.endswith("_s") else f"{value:,}" if type(value) is int else cell(value)]

@@ -32,7 +32,7 @@ class CatalogAttr(NamedTuple):
     name: str
     key: str  # what a graph writes: the id in ncnn, else the name
     type: str | None = None
-    default_value: str | None = None  # in the one spelling of `formats.catalogs._defaults`
+    default_value: str | None = None  # in the one spelling of `formats.base.defaults`
     default_key: str | None = None  # of the attribute whose value is the default
     required: bool | None = None
     choices: list[str] | None = None

@@ -10,8 +10,7 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
-from zooaudit.formats.base import runtimes
-from zooaudit.formats.catalogs import _built_in as built_in
+from zooaudit.formats.base import built_in, runtimes
 from zooaudit.records.catalogs import CatalogAttr, CatalogOp
 from zooaudit.records.errors import UsageError
 from zooaudit.records.ids import digest

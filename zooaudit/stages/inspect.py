@@ -22,5 +22,7 @@ def inspect(path: Path, config: Config, input_shapes: Mapping[str, Sequence[int]
         scratch.settle()
         found |= scratch.rows(FILE)[0]
         if side.kind and side.status != "rejected":
+            if side.kind == "graph":
+                scratch.judge()
             found |= scratch.rows(sql.folder("inspect")[side.kind])[0]
         return {**found, "problems": scratch.rows(PROBLEMS)}

@@ -13,9 +13,11 @@ from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.formats import readers
 from zooaudit.records.errors import UsageError
+from zooaudit.records.ids import number
 from zooaudit.records.times import now
 from zooaudit.sources.base import Entry
 from zooaudit.sources.folder import Folder
+from zooaudit.stages import conformance
 from zooaudit.stages.crawl import crawl_entries
 from zooaudit.stages.derive import locate
 from zooaudit.stages.land import land
@@ -43,7 +45,8 @@ class Scratch:
     """The files that are added become, in that order, the versions of one lineage."""
 
     def __init__(self, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> None:
-        self.config = config
+        conformance.require_runtimes(config)
+        self.config, self.input_shapes = config, input_shapes
         self.con: DuckDBPyConnection = connect()
         self._given = (
             {"input_shapes": {name: list(dims) for name, dims in input_shapes.items()}} if input_shapes else {}
@@ -84,11 +87,28 @@ class Scratch:
         companions = [file.path for file in plan.files if file.lead_path == lead.path]
         return Side(str(folder / lead.path), lead.version_id, kind, format_id, status, companions)
 
+    def add_runtime(self, name: str) -> Side:
+        """A built-in runtime, as if it were a catalog in a file."""
+        self._added += 1
+        self._settings = {"match": ("**",)}
+        conformance.land_runtimes(self.con, [name])
+        side = Side(name, number(name, self._added), "catalog", "built-in", "ok", [])
+        values = {"id": side.version_id, "source": SOURCE, "path": PATH, "now": now(), "order": self._added}
+        for statement in self.con.extract_statements(sql.folder("derived")["runtime_as_catalog"]):
+            self.con.execute(statement, {key: values[key] for key in statement.named_parameters})
+        return side
+
     def settle(self) -> None:
         """After the last `add`: the last file's settings hold for the lineage."""
         sources = (SourceConfig(SOURCE, ""),)
         self.config = replace(self.config, sources=sources, artifacts=({**self._settings, "source": SOURCE},))
         locate(self.con, self.config, {"any": str(self._added), "rules": ""})
+
+    def judge(self) -> None:
+        """After `settle`: holds the graphs against the runtimes of their framework, and lands no others."""
+        conformance.land_runtimes(self.con, conformance.runtimes_for(self.con))
+        self.need(sql.folder("derived")["conformance"])
+        conformance.judge(self.con)
 
     def need(self, *queries: str) -> None:
         """Creates the views that these use; making all of them would take longer than the rest."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from zooaudit.formats.base.contract import Reader, Rejected, Rows
+from zooaudit.formats.base.defaults import spelled
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.validation import schema
-from zooaudit.formats.catalogs._defaults import spelled
 from zooaudit.formats.catalogs._entries import Judge, events, rest
 from zooaudit.records.base import layout
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
@@ -87,7 +87,7 @@ def _attrs(op_type: str, versions: list[Entry], *, by_position: bool) -> Iterato
 
 
 def _framework(entries: dict[str, list[Entry]]) -> str | None:
-    from zooaudit.formats.catalogs._built_in import closest_framework
+    from zooaudit.formats.base.built_in import closest_framework
 
     listed = {
         name: {attr["name"] for entry in versions for attr in entry.get("attributes", ())}

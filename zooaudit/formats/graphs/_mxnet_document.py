@@ -13,7 +13,7 @@ from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.base.input import Input, parse_json
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.validation import schema
-from zooaudit.records.base import Field, Problem, layout
+from zooaudit.records.base import Field, Problem, Wrapper, layout
 from zooaudit.records.graphs import Fault
 
 UNSTAMPED = 800  # what the runtime takes a file without a version for
@@ -38,6 +38,7 @@ class Document(NamedTuple):
 def parse(source: Input) -> Generator[Field | Problem, None, Document]:
     data = source.read()
     if data.lstrip().startswith(b"|"):
+        source.wrappers.append(Wrapper("pipe-table"))
         graph, lines = yield from _table(source)
     else:
         graph = yield from _json(source, data)

@@ -9,7 +9,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
+from zooaudit.formats.base import built_in
 from zooaudit.records.errors import UsageError
 from zooaudit.stages.scratch import Scratch, Side
 
@@ -35,6 +37,11 @@ def diff(old: str, new: str, config: Config, input_shapes: Mapping[str, Sequence
 
 
 def _side(scratch: Scratch, name: str) -> Side:
+    if not Path(name).exists():
+        if name in built_in.names():
+            return scratch.add_runtime(name)
+        if name.lower().partition(" ")[0] in {runtime.split()[0] for runtime in built_in.names()}:
+            raise UsageError(f"There is no file or built-in runtime `{name}`{nearest(name, built_in.names())}")
     side = scratch.add(Path(name))
     if side.status in ("skipped", "rejected"):
         raise UsageError(f"{name} cannot be compared, as it is {side.status}; `zooaudit inspect` says why.")

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from zooaudit.formats.base import runtimes
+from zooaudit.formats.base.defaults import spelled
 from zooaudit.formats.base.input import to_json
-from zooaudit.formats.catalogs._defaults import spelled
 from zooaudit.records.catalogs import CatalogAttr, CatalogOp
 
 ONNX = "onnx"

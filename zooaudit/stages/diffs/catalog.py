@@ -1,0 +1,33 @@
+"""Two catalogs, or built-in runtimes, operator by operator."""
+
+from typing import Any
+
+from zooaudit import sql
+from zooaudit.records.errors import UsageError
+from zooaudit.stages.catalog_drift import LINEAGES, pair_catalogs
+from zooaudit.stages.scratch import Scratch, Side
+
+EFFECTS = ("breaking", "silent", "harmless")
+FRAMEWORKS = "SELECT framework FROM store.version_parts JOIN store.catalog_rows USING (part_id) ORDER BY seq"
+CHANGES = """
+SELECT effect, change, op_type, attribute, key, before, after, message FROM catalog_changes
+ORDER BY list_position($effects, effect), op_type, try_cast(key AS INTEGER) NULLS FIRST, key NULLS FIRST, change
+"""
+
+
+def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
+    before, after = (row["framework"] for row in scratch.rows(FRAMEWORKS))
+    if before and after and before != after:
+        raise UsageError(f"{old.path} describes {before} and {new.path} {after}; give two catalogs of one framework.")
+    scratch.need(LINEAGES, CHANGES, sql.folder("derived")["catalog_differences"])
+    pair_catalogs(scratch.con)
+    changes = scratch.rows(CHANGES, {"effects": list(EFFECTS)})
+    counts = {effect: sum(row["effect"] == effect for row in changes) for effect in EFFECTS}
+    tally = ", ".join(f"{count:,} {effect}" for effect, count in counts.items())
+    return {
+        "framework": after,
+        "summary": f"{len(changes):,} change{'s' * (len(changes) > 1)}: {tally}." if changes else "No catalog drift.",
+        "counts": counts,
+        "lines": [f"{row['effect']:<9}{row['message']}" for row in changes],
+        "changes": changes,
+    }
