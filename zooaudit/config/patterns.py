@@ -10,7 +10,7 @@ from zooaudit.records.times import utc
 
 _TOKEN = re.compile(r"\*\*/|\*\*|\{(\w+)(?::((?:[^{}]|\{[\d,]+\})+))?\}|\[!?\]?[^\]]*\]|\([^()]*\)\?|.", re.S)
 _WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-_DATE = r"\d{4}[-_./]?[01]\d[-_./]?[0-3]\d(?:[-_T ]?[0-2]\d[-_:.]?[0-5]\d(?:[-_:.]?[0-5]\d)?Z?)?"
+DATE = r"\d{4}[-_./]?[01]\d[-_./]?[0-3]\d(?:[-_T ]?[0-2]\d[-_:.]?[0-5]\d(?:[-_:.]?[0-5]\d)?Z?)?"
 _DIRECTIVES = {"%Y": r"\d{4}", "%b": "[A-Za-z]{3}", "%B": "[A-Za-z]+", "%z": r"(?:Z|[-+]\d\d:?\d\d)", "%j": r"\d{3}"}
 
 
@@ -75,7 +75,7 @@ def _translate(text: str, named: set[str] | None) -> str:
 
 def _capture(name: str, rule: str | None, named: set[str]) -> str:
     if name == "date":
-        rule = re.sub(r"%.|.", _directive, rule) if rule else _DATE
+        rule = re.sub(r"%.|.", _directive, rule) if rule else DATE
     # A name that is used again is captured as `name__N`: it leaves the lineage too, and the first gives the value.
     group = f"{name}__{len(named)}" if name in named else name
     named.add(group)
