@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from zooaudit.formats.base.contract import Batch, Rejected, Rows
-from zooaudit.formats.base.input import Input
+from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.tabular import bad_line
 from zooaudit.formats.base.validation import Schema, schema
@@ -55,13 +55,16 @@ class Log(ABC):
     def add(self, record: Any, line: int, text: bytes) -> None:
         """Validates the record and calls `trial`, or raises `BadRecord`."""
 
+    def add_line(self, line: int, text: bytes) -> None:
+        self.add(orjson.loads(text), line, text)
+
     def rows(self) -> Rows:
-        loads, add = orjson.loads, self.add
+        add_line = self.add_line
         first_problem = None
         for first, lines in self.source.blocks():
             for line, text in enumerate(lines, first):
                 try:
-                    add(loads(text), line, text)
+                    add_line(line, text)
                 except BadRecord as error:
                     problems = [bad_line(line, str(error), self.source.decode(text))]
                 except orjson.JSONDecodeError:
@@ -99,7 +102,15 @@ class Log(ABC):
         if workload:
             self.workloads[workload.workload_id] = workload
         workload_id = workload.workload_id if workload else None
-        fixed = (_short(key), target, hardware, name, args, workload_id or _short(match_key), workload_id)
+        fixed = (
+            _short(key),
+            target,
+            hardware,
+            name,
+            args and args.decode(),
+            workload_id or _short(match_key),
+            workload_id,
+        )
         trials = self.tasks[key] = Trials(len(self.tasks), fixed, workload_record)
         return trials
 
@@ -114,18 +125,22 @@ class Log(ABC):
         extra: bytes | None,
     ) -> None:
         costs, error_no, trial_s, timestamp = result
-        cost = None
+        written, total = dumps(config).decode(), 0.0  # as bytes, each would hold on to a buffer of 4 KiB
+        for repeat in costs:
+            if not 0 < repeat < FAILED_COST:
+                total = 0.0
+                break
+            total += repeat
         task.count += 1
-        if costs and not error_no and min(costs) > 0 and max(costs) < FAILED_COST:
-            cost = sum(costs) / len(costs)
+        if total and not error_no:
+            cost = total / len(costs)
             if task.best_cost is None or cost < task.best_cost:
                 task.best_cost, task.best_line, task.best_record = cost, line, text.removesuffix(b"\r")
         else:
+            cost = None
             task.failed += 1
-        measured_at = int(timestamp * 1e6) if timestamp else None
-        self._rows.append(
-            (line, task.number, cost, len(costs), error_no, trial_s, measured_at, config_index, dumps(config), extra)
-        )
+        at = int(timestamp * 1e6) if timestamp else None
+        self._rows.append((line, task.number, cost, len(costs), error_no, trial_s, at, config_index, written, extra))
 
     def shape(self, rules: Schema) -> Shape:
         return self._shapes.get(rules.name) or self._shapes.setdefault(rules.name, Shape(rules))
@@ -165,6 +180,11 @@ class Log(ABC):
         yield from map(layout, sorted(self.layouts))
         for shape in self._shapes.values():
             yield from shape.fields()
+
+
+def is_json_line(head: Head) -> bool:
+    """It starts with an object that is not spread over lines, as that of another JSON file would be."""
+    return head.data.startswith(b"{") and head.data[1:2] not in b"\r\n"
 
 
 def dumps(value: Any) -> bytes:

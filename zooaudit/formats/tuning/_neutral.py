@@ -1,5 +1,6 @@
 """The framework-neutral workload of an AutoTVM task, from its name and arguments in any release."""
 
+from functools import lru_cache
 from typing import Any
 
 from zooaudit.formats.base import workloads
@@ -28,12 +29,8 @@ def _convolution(name: str, args: list[Any], restated: Any) -> Workload:
     rest = args[2:]
     if restated and name.startswith(("topi_x86", "topi_intel_graphics")):  # their own order varies
         rest = restated[3:]
-    numbers = [arg for arg in rest[2:] if not isinstance(arg, str | None)]
-    words = [arg for arg in rest[2:] if isinstance(arg, str) and arg]
-    layout = next(
-        (word[:4] for word in words if word.startswith(LAYOUTS)), "NHWC" if "nhwc" in name.lower() else "NCHW"
-    )
-    out_dtype = next((word for word in words if not word.startswith(LAYOUTS) and word[0].islower()), dtype)
+    numbers = [arg for arg in rest[2:] if type(arg) is not str and arg is not None]
+    layout, out_dtype = _words(name, dtype, *[arg for arg in rest[2:] if type(arg) is str])
     depthwise, transposed = "depthwise" in name, "transpose" in name
     data, kernel = _channels_first(name, layout, data, kernel)
     dilation = _pair(numbers[0]) if numbers and not transposed else (1, 1)
@@ -54,14 +51,23 @@ def _convolution(name: str, args: list[Any], restated: Any) -> Workload:
     )
 
 
+@lru_cache(maxsize=256)
+def _words(name: str, dtype: str, *words: str) -> tuple[str, str]:
+    """The layout and the output's type, from the arguments that are text."""
+    usual = "NHWC" if "nhwc" in name.lower() else "NCHW"
+    layout = next((word[:4] for word in words if word.startswith(LAYOUTS)), usual)
+    return layout, next((word for word in words if word[:1].islower()), dtype)
+
+
 def _channels_first(name: str, layout: str, data: Dims, kernel: Dims) -> tuple[Dims, Dims]:
-    (n, c, h, w), (a, b, third, fourth) = (data[layout.index(axis)] for axis in "NCHW"), kernel
-    if len(data) != 4:
+    if len(data) != 4 or len(kernel) != 4:
         raise ValueError(data)
-    if layout != "NCHW":
-        as_written = "depthwise" in name or "direct_simd" in name or "nhwc_dsp" in name
-        kernel = (third, fourth, a, b) if as_written else (fourth, third, a, b)
-    return (n, c, h, w), kernel
+    if layout == "NCHW":
+        return data, kernel
+    height, width, third, fourth = kernel
+    as_written = "depthwise" in name or "direct_simd" in name or "nhwc_dsp" in name
+    channels = (third, fourth) if as_written else (fourth, third)
+    return tuple(data[layout.index(axis)] for axis in "NCHW"), (*channels, height, width)
 
 
 def _padding(written: Any, kernel: Dims, dilation: Dims) -> Dims:

@@ -9,15 +9,15 @@ import orjson
 from zooaudit.formats.base.contract import Reader
 from zooaudit.formats.base.input import Head
 from zooaudit.formats.base.validation import schema
-from zooaudit.formats.tuning._log import BadRecord, Log, Trials, dumps
+from zooaudit.formats.tuning._log import BadRecord, Log, Trials, dumps, is_json_line
 from zooaudit.formats.tuning._targets import hardware
 
 NAME = "ansor"
-_TASK = re.compile(rb'^[ \t]*\{.*?"i" *: *\[ *\[ *"(?:[^"\\\n]|\\.)*" *, *"', re.M)
+_TASK = re.compile(rb'"i" *: *\[ *\[ *"(?:[^"\\\n]|\\.)*" *, *"')
 
 
 def matches(head: Head) -> bool:
-    return head.data.startswith(b"{") and bool(_TASK.search(head.data))
+    return is_json_line(head) and bool(_TASK.search(head.data))
 
 
 class Ansor(Log):

@@ -1,70 +1,111 @@
 """AutoTVM logs, layouts 0.1 and 0.2: one JSON object a line."""
 
 import re
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import orjson
 
 from zooaudit.formats.base.contract import Reader
 from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.base.validation import schema
-from zooaudit.formats.tuning._log import BadRecord, Log, Trials, dumps
+from zooaudit.formats.tuning._log import BadRecord, Log, Trials, dumps, is_json_line
 from zooaudit.formats.tuning._neutral import workload
 from zooaudit.formats.tuning._targets import hardware
 
 OLD, NEW = "autotvm-0.1", "autotvm-0.2"
-_TASK = re.compile(rb'^[ \t]*\{.*?"(?:i|input)" *: *\[ *"(?:[^"\\\n]|\\.)*" *, *"[^"\n]*" *, *\[', re.M)
+_TASK = re.compile(rb'"(?:i|input)" *: *\[ *"(?:[^"\\\n]|\\.)*" *, *"[^"\n]*" *, *\[')
 _RESULT = re.compile(rb'"(?:r|result)" *: *\[ *\[')
 
 
+class Opening(NamedTuple):
+    """How TVM starts a line: with the task, which is half of the line and the same in all of the task's records."""
+
+    start: bytes
+    end: bytes
+    """What follows the task."""
+    closer: bytes
+    """Makes JSON of the text up to there."""
+    stand_in: bytes
+    """The shortest valid opening."""
+
+
+OPENINGS = {
+    OLD: Opening(b'{"i": [', b', {"i": ', b"]}", b'{"i": ["-","-",[],{},null'),
+    NEW: Opening(b'{"input": [', b', "config": ', b"}", b'{"input": ["-","-",[],{}]'),
+}
+
+
 def matches(head: Head) -> bool:
-    return head.data.startswith(b"{") and bool(_RESULT.search(head.data) and _TASK.search(head.data))
+    return is_json_line(head) and bool(_RESULT.search(head.data) and _TASK.search(head.data))
 
 
 class AutoTvm(Log):
+    """Records of one task follow one another, and nearly all have the keys of the one before.
+
+    A line that opens with the same bytes as one that was valid is parsed and validated from there on, behind a
+    stand-in for the task: the verdict is that of the whole line, since the schema judges the task on its own.
+    """
+
     def __init__(self, source: Input) -> None:
         super().__init__(source)
-        self._is_old, self._is_new = schema(OLD).is_valid, schema(NEW).is_valid
-        # Records of one task follow one another, and nearly all records have the keys of the one before.
-        self._written: Any = None
-        self._task: Trials
-        self._keys: Any = None
-        self._config_keys: Any = None
+        self._layout = NEW
+        self._is_valid = schema(NEW).is_valid
+        self._task: Trials | None = None
+        self._opening: bytes | None = None
+        self._stand_in = b""
+        self._keys: tuple[str, ...] = ()
         self._has_unknown = False
 
-    def add(self, record: Any, line: int, text: bytes) -> None:
-        if type(record) is not dict:
-            raise BadRecord("not an AutoTVM record, which is a JSON object")
-        if "input" in record:
-            if not self._is_new(record):
-                raise self.refusal(NEW, record)
-            name, written, config, result = NEW, record["input"], record["config"], record["result"]
-            index, knobs = config["index"], config["entity"]
-        elif "i" in record:
-            if not self._is_old(record):
-                raise self.refusal(OLD, record)
-            name, written, result = OLD, record["i"], record["r"]
-            config = written[5]
-            index, knobs = config["i"], config["e"]
-        else:
-            raise BadRecord("not an AutoTVM record: it has neither `input` nor `i`")
-        if record.keys() != self._keys or config.keys() != self._config_keys:
-            self._observe(name, record, config)
-        last = self._written
-        if last is None or written[2] != last[2] or written[0] != last[0] or written[1] != last[1]:
-            self._task, self._written = self._task_of(written), written
-        extra = self._extra(name, record, config) if self._has_unknown or written[3] else None
-        self.trial(self._task, line, text, result, int(index), knobs, extra)
+    def add_line(self, line: int, text: bytes) -> None:
+        opening, task = self._opening, self._task
+        if opening and task and text.startswith(opening):
+            record = orjson.loads(self._stand_in + text[len(opening) :])
+            if self._is_valid(record):
+                if self._layout is NEW:
+                    written, config, result = record["input"], record["config"], record["result"]
+                    index, knobs = config["index"], config["entity"]
+                else:
+                    written, result = record["i"], record["r"]
+                    config = written[5]
+                    index, knobs = config["i"], config["e"]
+                if (*record, *config) == self._keys and written[0] == "-":  # a repeated key would replace the task
+                    self.trial(task, line, text, result, int(index), knobs, None)
+                    return
+        self.add(orjson.loads(text), line, text)
 
-    def _observe(self, name: str, record: dict[str, Any], config: dict[str, Any]) -> None:
-        self._keys, self._config_keys = record.keys(), config.keys()
-        self.layouts.add(name.removeprefix("autotvm-"))
-        self.shape(schema(name)).observe(record)
-        self._has_unknown = self._extra(name, record, config) is not None
+    def add(self, record: Any, line: int, text: bytes) -> None:
+        if type(record) is not dict or not ("input" in record or "i" in record):
+            raise BadRecord("not an AutoTVM record, which is a JSON object with `input` or `i`")
+        name = NEW if "input" in record else OLD
+        if not schema(name).is_valid(record):
+            raise self.refusal(name, record)
+        written = record["input" if name is NEW else "i"]
+        config, result = (record["config"], record["result"]) if name is NEW else (written[5], record["r"])
+        if (keys := (*record, *config)) != self._keys:
+            self._layout, self._is_valid, self._keys = name, schema(name).is_valid, keys
+            self.layouts.add(name.removeprefix("autotvm-"))
+            self.shape(schema(name)).observe(record)
+            self._has_unknown = self._extra(name, record, config) is not None
+        extra = self._extra(name, record, config) if self._has_unknown or written[3] else None
+        task, before = self._task_of(written), self._task
+        self._task, self._opening = task, None
+        if task is before and not extra:  # not for a task's first record, since many tasks have only one
+            self._remember_opening(OPENINGS[name], text, written)
+        index, knobs = (config["index"], config["entity"]) if name is NEW else (config["i"], config["e"])
+        self.trial(task, line, text, result, int(index), knobs, extra)
+
+    def _remember_opening(self, usual: Opening, text: bytes, written: list[Any]) -> None:
+        opening = text[: text.find(usual.end)]
+        with suppress(orjson.JSONDecodeError):
+            if opening.startswith(usual.start) and [*orjson.loads(opening + usual.closer).values()] == [written[:5]]:
+                self._opening, self._stand_in = opening + usual.end, usual.stand_in + usual.end
 
     def _extra(self, name: str, record: dict[str, Any], config: dict[str, Any]) -> bytes | None:
         rules = schema(name).document
         extra = {key: value for key, value in record.items() if key not in rules["properties"]}
         extra |= {f"config.{key}": config[key] for key in config if key not in rules["$defs"]["config"]["properties"]}
-        if kwargs := record["input" if name == NEW else "i"][3]:
+        if kwargs := record["input" if name is NEW else "i"][3]:
             extra["kwargs"] = kwargs
         return dumps(extra) if extra else None
 
