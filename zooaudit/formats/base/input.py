@@ -78,15 +78,16 @@ class Input:
     def blocks(self) -> Iterator[tuple[int, list[bytes]]]:
         """Runs of lines, each with the number of its first. Lines keep a CR and lose their LF."""
         position, number, rest = self.start, self.first_line, b""
+        limit = self.limits.line_bytes
         while position < self.end:
             self.stream.seek(position)
-            block = self.stream.read(min(max(BLOCK_BYTES, len(rest)), self.end - position))
+            room = min(len(rest), limit - len(rest))  # blocks grow with a long line, but not far past the limit
+            block = self.stream.read(min(max(BLOCK_BYTES, room), self.end - position))
             if not block:
                 break
             position += len(block)
             lines = (rest + block).split(b"\n")
             rest = lines.pop()
-            limit = self.limits.line_bytes
             if len(rest) + len(block) > limit or (lines and len(lines[0]) > limit):
                 for offset, line in enumerate([*lines, rest]):
                     if len(line) > limit:
