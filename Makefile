@@ -20,6 +20,12 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: install
+	$(BIN)/python docs/generate.py
+
+bench: install
+	$(BIN)/python benchmarks/speed.py
+
 install: .venv/.installed
 
 .venv/.installed: pyproject.toml requirements.lock | $(UV)

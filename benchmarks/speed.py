@@ -1,0 +1,200 @@
+"""Measures zooaudit beside its peers in one sitting, and prints the table of docs/performance.md.
+
+    python benchmarks/speed.py [--scale 0.1] [--only tuning,quick]
+
+At full scale it takes about a quarter of an hour and 6 GB of temporary files. dlt is measured if it is installed.
+"""
+
+import argparse
+import importlib.util
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+import generate
+from measure import Cost, measure
+
+from zooaudit import sql
+from zooaudit.config.loading import load
+from zooaudit.stages.audit import auditing
+from zooaudit.stages.crew import hired
+
+ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
+Row = tuple[str, str]
+
+
+class Sitting:
+    """Each public method measures one group of rows."""
+
+    def __init__(self, home: Path, scale: float) -> None:
+        self.home, self.scale = home, scale
+
+    def start(self) -> Iterator[Row]:
+        empty = self._peer("empty-flow", self._tiny, repeats=3)
+        mine = self._start_up.wall_s
+        yield (
+            "start-up, wall",
+            f"{mine / empty.wall_s:.2f} times an empty Prefect flow ({mine:.1f} s, {empty.wall_s:.1f} s)",
+        )
+
+    def quick(self) -> Iterator[Row]:
+        self._start_up  # noqa: B018  # makes the small warehouse
+        base = measure(sys.executable, "-c", "import duckdb", repeats=9).wall_s
+        generate.graphs(self.home / "two", 3)
+        log, (old, new) = next(self._tiny.rglob("*.log")), (self.home / f"two/models/{n}-symbol.json" for n in (0, 2))
+        for name, arguments in {
+            "--help": ["--help"],
+            "a small sql": ["sql", "SELECT count(*) FROM tunings", "--warehouse", f"{self._tiny}.warehouse"],
+            "inspect a log": ["inspect", log],
+            "inspect a graph": ["inspect", old],
+            "diff two logs": ["diff", log, log],
+            "diff two graphs": ["diff", old, new],
+        }.items():
+            wall_s = measure(ZOOAUDIT, *arguments, repeats=5).wall_s
+            yield name, f"{wall_s / base:.1f} times `import duckdb` ({wall_s:.2f} s, {base:.2f} s)"
+
+    def tuning(self) -> Iterator[Row]:
+        zoo, records = self._logs("large", 2_000_000)
+        floor, mine = self._peer("floor", zoo, repeats=2), self._audit(zoo)
+        cpu_s = mine.cpu_s - self._start_up.cpu_s
+        yield (
+            f"{records:,} tuning records, CPU beyond start-up",
+            f"{cpu_s / floor.cpu_s:.1f} times the floor ({records / cpu_s:,.0f} records per CPU-s, floor "
+            f"{records / floor.cpu_s:,.0f}); peak {mine.peak_mib:,.0f} MiB",
+        )
+        for name in ("duckdb", "script", *["dlt"] * bool(importlib.util.find_spec("dlt"))):
+            peer = self._peer(name, zoo)
+            yield (
+                f"the same, against the peer `{name}`",
+                f"{mine.wall_s / peer.wall_s:.2f} times its wall time ({mine.wall_s:.1f} s, {peer.wall_s:.1f} s); it "
+                f"takes {peer.cpu_s / floor.cpu_s:.1f} times the floor's CPU",
+            )
+
+    def graphs(self) -> Iterator[Row]:
+        ops = generate.graphs(self.home / "graphs", count := self._scaled(2000))
+        cpu_s = self._audit(self.home / "graphs").cpu_s - self._start_up.cpu_s
+        yield f"{count:,} graphs, with shapes and conformance", f"{ops / cpu_s:,.0f} ops per CPU-s"
+
+    def quiet(self) -> Iterator[Row]:
+        zoo, records = self._logs("large", 2_000_000)
+        generate.graphs(zoo, count := self._scaled(2000))
+        self._audit(zoo)
+        ratio = self._audit(zoo, repeats=2).wall_s / self._start_up.wall_s
+        yield f"no change on {records:,} records and {count:,} graphs, wall", f"{ratio:.2f} times start-up"
+        generate.results(zoo, self._scaled(10_000), range(30))
+        self._audit(zoo)
+        command = (ZOOAUDIT, "sql", "--warehouse", f"{zoo}.warehouse", "--format", "csv")
+        times = sorted((measure(*command, name, repeats=2).wall_s, name) for name in sql.folder("queries"))
+        yield (
+            f"the {len(times)} cookbook queries on that and a month of series, whole command",
+            f"median {times[len(times) // 2][0]:.2f} s, slowest {times[-1][0]:.2f} s (`{times[-1][1]}`)",
+        )
+
+    def files(self) -> Iterator[Row]:
+        generate.small_files(zoo := self.home / "files", count := self._scaled(100_000))
+        self._audit(zoo)
+        cpu_s = self._audit(zoo).cpu_s - self._audit(self._tiny, repeats=2).cpu_s
+        yield f"no change over {count:,} files", f"{cpu_s:.1f} CPU-s beyond a night with no change on one file"
+
+    def one_log(self) -> Iterator[Row]:
+        generate.tuning_logs(zoo := self.home / "one", self._scaled(1_700_000), one_file=True)
+        mine, size = self._audit(zoo), next(zoo.rglob("*.log")).stat().st_size
+        cores = (mine.cpu_s - self._start_up.cpu_s) / (mine.wall_s - self._start_up.wall_s)
+        shutil.rmtree(zoo)
+        yield f"one log of {size / 1e9:.1f} GB", f"{cores:.1f} cores busy beyond start-up"
+
+    def scaling(self) -> Iterator[Row]:
+        (small_zoo, few), (large_zoo, many) = self._logs("small", 500_000), self._logs("huge", 5_000_000)
+        small, large, start = self._audit(small_zoo), self._audit(large_zoo), self._start_up
+        size = Path(f"{large_zoo}.warehouse/zoo.duckdb").stat().st_size
+        shutil.rmtree(large_zoo)
+        yield (
+            f"{many:,} records against {few:,}",
+            f"{(large.cpu_s - start.cpu_s) / (small.cpu_s - start.cpu_s):.1f} times the CPU and "
+            f"{(large.wall_s - start.wall_s) / (small.wall_s - start.wall_s):.1f} times the wall time beyond start-up; "
+            f"{large.peak_mib / small.peak_mib:.2f} times the memory ({large.peak_mib:,.0f} MiB); a warehouse of "
+            f"{size / 2**20:,.0f} MiB",
+        )
+
+    def growth(self) -> Iterator[Row]:
+        """Only size counts here, so the nights go through the stages without Prefect."""
+        zoo, _ = self._logs("growing", 300_000)
+        nightly, once = (load(None, [zoo], self.home / name) for name in ("nightly", "once"))
+        with hired(nightly):
+            for night, config in enumerate([*[nightly] * 31, once]):
+                if 0 < night <= 30:
+                    generate.append_to_logs(zoo, 0.01, night)
+                with auditing(config, mail=False) as audit:
+                    for stage in audit.stages:
+                        stage()
+        grown, whole = ((config.warehouse / "zoo.duckdb").stat().st_size / 2**20 for config in (nightly, once))
+        yield (
+            "30 nights that each append 1%",
+            f"{grown / whole:.2f} times the size of one load ({grown:.0f} MiB, {whole:.0f} MiB)",
+        )
+
+    def series(self) -> Iterator[Row]:
+        count, costs = self._scaled(10_000), []
+        for nights in (30, 365):
+            zoo = self.home / f"series{nights}"
+            for part in (range(nights), range(nights, nights + 1)):
+                generate.results(zoo, count, part)
+                cost = self._audit(zoo, "--as-of", str(generate.FIRST_NIGHT + timedelta(days=part[-1])))
+            costs.append(cost.cpu_s)
+        month, year, start = *costs, self._start_up.cpu_s
+        yield (
+            f"one more night on {count:,} series, a year of history against a month",
+            f"{year / month:.2f} times the CPU ({year:.1f} s, {month:.1f} s, of which start-up is {start:.1f} s)",
+        )
+
+    @cached_property
+    def _tiny(self) -> Path:
+        generate.tuning_logs(self.home / "tiny", 20, one_file=True)
+        return self.home / "tiny"
+
+    @cached_property
+    def _start_up(self) -> Cost:
+        """The same command on a zoo of one small file, into a new warehouse."""
+        costs = []
+        for _ in range(3):
+            shutil.rmtree(f"{self._tiny}.warehouse", ignore_errors=True)
+            costs.append(self._audit(self._tiny))
+        return Cost(*map(min, zip(*costs, strict=True)))
+
+    def _scaled(self, count: int) -> int:
+        return max(int(count * self.scale), 2)
+
+    def _logs(self, name: str, records: int) -> tuple[Path, int]:
+        if not (self.home / name).exists():
+            generate.tuning_logs(self.home / name, self._scaled(records))
+        return self.home / name, self._scaled(records)
+
+    def _audit(self, zoo: Path, *flags: str, repeats: int = 1) -> Cost:
+        return measure(ZOOAUDIT, "run", zoo, "--warehouse", f"{zoo}.warehouse", *flags, repeats=repeats)
+
+    def _peer(self, name: str, zoo: Path, repeats: int = 1) -> Cost:
+        return measure(sys.executable, Path(__file__).with_name("peers.py"), name, zoo, repeats=repeats)
+
+
+def main() -> None:
+    groups = [name for name in vars(Sitting) if not name.startswith("_")]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every size")
+    parser.add_argument("--only", type=lambda text: text.split(","), default=groups, help=f"of {','.join(groups)}")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.only) - set(groups):
+        parser.error(f"no group {unknown.pop()}")
+    print("| work | measured |\n|---|---|")
+    with tempfile.TemporaryDirectory() as home:
+        sitting = Sitting(Path(home), arguments.scale)
+        for group in arguments.only:
+            for work, measured in getattr(sitting, group)():
+                print(f"| {work} | {measured} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

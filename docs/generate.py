@@ -1,0 +1,118 @@
+"""Writes the reference pages from the code that they describe: `make docs`. A test fails when they are stale."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import click
+
+from zooaudit import sql
+from zooaudit.checks.definitions import all_checks
+from zooaudit.checks.findings import BROKEN
+from zooaudit.cli import zooaudit
+from zooaudit.config.settings import Config
+from zooaudit.formats import readers
+from zooaudit.store.warehouse import writing
+
+ROOT = Path(__file__).parents[1]
+MARK = "<!-- Everything below is written by `make docs`. -->\n"
+
+
+def table(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    columns = list(columns)
+    yield from ("", f"| {' | '.join(columns)} |", "|---" * len(columns) + "|")
+    for row in rows:
+        yield "| " + " | ".join(" ".join(str(cell or "").split()).replace("|", "\\|") for cell in row) + " |"
+
+
+def code(names: Iterable[object]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def formats() -> Iterator[str]:
+    ordered = sorted(readers().values(), key=lambda reader: (reader.kind, reader.format))
+    rows = (
+        (code([r.format]), r.kind, f"{r.title[0].upper()}{r.title[1:]}. {r.notes}", code(r.settings)) for r in ordered
+    )
+    yield from table(("format", "kind", "what it is", "settings"), rows)
+
+
+def checks() -> Iterator[str]:
+    ordered = sorted([*all_checks(Config(Path())), BROKEN], key=lambda check: (check.category, check.name))
+    rows = (
+        (code([c.name]), c.category, c.severity, c.title, code(f"{k} = {v}" for k, v in c.params.items()))
+        for c in ordered
+    )
+    yield from table(("check", "category", "usual severity", "finds", "parameters"), rows)
+
+
+def commands() -> Iterator[str]:
+    def pages(command: click.Command, parent: click.Context | None) -> Iterator[str]:
+        context = click.Context(command, parent, command.name, terminal_width=110, max_content_width=110)
+        yield from ("", f"## {context.command_path}", "", "```text", command.get_help(context), "```")
+        if isinstance(command, click.Group):
+            for name in command.list_commands(context):
+                yield from pages(command.get_command(context, name), context)
+
+    yield from pages(zooaudit, None)
+
+
+def config_keys() -> Iterator[str]:
+    def section(title: str, rule: dict[str, Any]) -> Iterator[str]:
+        nested = {key: each for key, each in rule["properties"].items() if "properties" in each.get("items", each)}
+        rows = [
+            (code([key]), each["description"], code([json.dumps(each["default"])] if "default" in each else []))
+            for key, each in rule["properties"].items()
+            if key not in nested
+        ]
+        yield from ("", f"### {title}", "", rule["description"], *table(("key", "meaning", "default"), rows))
+        for key, each in nested.items():
+            title = f"`[[{key}]]`" if "items" in each else f"`[{key}]`"
+            yield from section(title, {**each.get("items", each), "description": each["description"]})
+
+    yield from section("Top level", json.loads(files("zooaudit.schemas").joinpath("config.json").read_text()))
+
+
+def cookbook() -> Iterator[str]:
+    rows = (
+        (f"[`{name}`](../sql/queries/{name}.sql)", sql.header(text).text, code(sorted(sql.parameters(text))))
+        for name, text in sql.folder("queries").items()
+    )
+    yield from table(("query", "answers", "parameters"), rows)
+
+
+def dictionary() -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder, writing(Path(folder)) as writer:
+        views = writer.con.execute(
+            """SELECT view_name, v.comment, list((column_name, data_type, c.comment) ORDER BY column_index),
+                   view_name IN (SELECT view_name FROM duckdb_views() WHERE schema_name = 'history')
+            FROM duckdb_views() v JOIN duckdb_columns() c ON c.table_oid = v.view_oid
+            WHERE v.schema_name = 'main' AND NOT v.internal GROUP BY view_name, v.comment ORDER BY view_name"""
+        ).fetchall()
+    yield from ("", ", ".join(f"[{name}](#{name})" for name, *_ in views))
+    for name, comment, columns, has_history in views:
+        yield from ("", f"## {name}", "", comment + f" Its past is in `history.{name}`." * has_history)
+        yield from table(("column", "type", "meaning"), ((code([n]), kind, text) for n, kind, text in columns))
+
+
+PAGES = {
+    "docs/formats.md": formats,
+    "docs/checks.md": checks,
+    "docs/commands.md": commands,
+    "docs/configuration.md": config_keys,
+    "docs/cookbook.md": cookbook,
+    "warehouse/README.md": dictionary,
+}
+
+
+def current(page: str) -> str:
+    """What the page should hold: its own text down to the mark, then the generated part."""
+    return (ROOT / page).read_text().partition(MARK)[0] + MARK + "\n".join(PAGES[page]()) + "\n"
+
+
+if __name__ == "__main__":
+    for name in PAGES:
+        (ROOT / name).write_text(current(name))
