@@ -22,9 +22,11 @@ def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
     changes = [row for row in rows if row["change"]]
     counts = {kind: sum(row["change"] == kind for row in rows) for kind in ("slower", "faster", "gone", "new")}
     common = sum(row["ratio"] is not None for row in rows)
+    tally = ", ".join(f"{n:,} {kind}" for kind, n in counts.items())
+    jumps = [row["message"] for row in scratch.check("tuning_unit_jump") if row["failed"]]
     return {
-        "regression": counts["slower"] > 0,
-        "summary": f"{common:,} workloads in common: " + ", ".join(f"{n:,} {kind}" for kind, n in counts.items()) + ".",
+        "regression": counts["slower"] > 0 and not jumps,
+        "summary": "; ".join([f"{common:,} workloads in common: {tally}", *jumps]) + ".",
         "counts": {"common": common, **counts},
         "lines": [row.pop("text") for row in changes],
         "changes": changes,

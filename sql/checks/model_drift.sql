@@ -1,0 +1,33 @@
+-- title: A model was edited
+-- category: model_drift
+-- severity: warning
+-- advice: Accept the edit if it was meant, or restore the earlier file; `zooaudit sql graph_changes` lists all of it.
+-- reads: graph
+-- baseline: graph
+-- compares: graphs
+WITH told AS (
+    SELECT version_id, edits, list(text ORDER BY number) AS texts,
+           list(json_object('change', change, 'field', concat_ws(' ', node, field), 'before', before, 'after', after)
+                ORDER BY number) FILTER (number <= 100) AS changes,
+           first(line ORDER BY number) FILTER (line IS NOT NULL) AS line,
+           nullif(concat_ws(', ', store.moved('parameters', o.parameters, n.parameters),
+                            store.moved('MACs', o.macs, n.macs)), '') AS totals
+    FROM store.graph_drifts d
+    JOIN store.graph_change_rows USING (old_id, new_id)
+    JOIN store.graph_totals o ON o.content_id = d.old_id
+    JOIN store.graph_totals n ON n.content_id = d.new_id
+    GROUP BY version_id, edits, totals
+)
+SELECT version_id, 'graph' AS subject, line, if(b.baseline_id IS NULL, NULL, texts IS NOT NULL) AS failed,
+       CASE WHEN edits = 0 THEN 'the weights changed under the same graph'
+            WHEN failed THEN concat_ws('; ', array_to_string(texts[:3], '; '),
+                                       if(len(texts) > 3, counted(len(texts) - 3, 'more change'), NULL), totals)
+            WHEN h.status <> 'ok' THEN 'the graph could only be read in part'
+            WHEN version_id IN (SELECT head_id FROM store.pasts WHERE aspect = 'graph' AND status = 'ok')
+                THEN 'its earlier versions were read by another release of zooaudit'
+            ELSE 'no earlier version of the graph' END AS message,
+       if(edits = 0, 'note', NULL) AS severity, edits AS size, 'graph ' || source || '/' || lineage AS cause,
+       '{path} was edited: ' || if(edits = 1, texts[1], counted(edits, 'change')) AS title,
+       if(failed, json_object('changes', changes), NULL) AS details
+FROM store.heads h LEFT JOIN store.graph_baselines b USING (version_id) LEFT JOIN told USING (version_id)
+WHERE kind = 'graph';

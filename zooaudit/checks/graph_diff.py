@@ -1,0 +1,235 @@
+"""Takes the rows of two graphs; gives what was edited: operators, attributes, wiring, inputs, outputs and weights."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from zooaudit.checks.graph_match import Edge, Graph, Node, are_alike, matchings
+
+VERSION = 1
+"""Raise it when the same two graphs would give other changes; stored ones are then worked out again."""
+
+HOLDER = -1
+"""The port of the edge that ties a nested node to the node that holds it."""
+_MOST_ORIGINS = 32
+Terminal = Mapping[str, Any]
+
+
+class Operator(NamedTuple):
+    """The fields of `records.graphs.Op` that make up a structure."""
+
+    position: int
+    parent: int | None
+    line: int | None
+    name: str
+    op_type: str
+    op_kind: str
+    essence: str
+    producers: list[int]
+    ports: list[int]
+
+
+class Structure(NamedTuple):
+    framework: str
+    inputs: list[Terminal]
+    outputs: list[Terminal]
+    weights_sha256: str | None
+    operators: list[Operator]
+
+
+class Change(NamedTuple):
+    change: str
+    text: str
+    node: str | None = None
+    op_type: str | None = None
+    field: str | None = None
+    before: str | None = None
+    after: str | None = None
+    line: int | None = None
+
+
+def changes(old: Structure, new: Structure) -> list[Change]:
+    """Inputs and outputs, then operators in the order of the file, then weights."""
+    if old.framework != new.framework:
+        text = f"the framework is now {new.framework}, was {old.framework}"
+        return [Change("framework", text, before=old.framework, after=new.framework)]
+    before, after = _graphs(old, new)
+    edits = [] if are_alike(before, after) else _fewest_edits(before, after)
+    # Callers find inputs and outputs by name, so a new one counts, unless the whole graph was named anew.
+    old_names, new_names = ({op.name for op in each.operators} for each in (old, new))
+    named = 2 * len(old_names & new_names) >= min(len(old_names), len(new_names)) and new.framework != "pnnx"
+    found = [
+        *_terminals("input", old.inputs, new.inputs, named),
+        *_terminals("output", old.outputs, new.outputs, named and new.framework != "mxnet"),
+        *edits,
+    ]
+    if old.weights_sha256 and new.weights_sha256 and old.weights_sha256 != new.weights_sha256:
+        found.append(Change("weights", "the weights changed", before=old.weights_sha256, after=new.weights_sha256))
+    return found
+
+
+def _graphs(old: Structure, new: Structure) -> tuple[Graph, Graph]:
+    """What only one side can tell is left out of both."""
+    named = _input_names(old) == _input_names(new)
+    old_heads, new_heads = _heads(old), _heads(new)
+    if not (old_heads and new_heads):
+        old_heads = new_heads = []
+    return _graph(old, named, old_heads), _graph(new, named, new_heads)
+
+
+def _input_names(structure: Structure) -> tuple[set[str], set[str]]:
+    return {each["name"] for each in structure.inputs}, {op.name for op in structure.operators if op.op_kind == "input"}
+
+
+def _heads(structure: Structure) -> list[Edge]:
+    """What feeds each output of an MXNet graph, which names its outputs after nodes; none if a name is ambiguous."""
+    if structure.framework != "mxnet":
+        return []
+    positions = defaultdict(list)
+    for op in structure.operators:
+        if op.parent is None:
+            positions[op.name].append(op.position)
+    heads = []
+    for output in structure.outputs:
+        name, _, port = output["name"].rpartition(":")
+        if output["name"] in positions or not port.isdecimal():
+            name, port = output["name"], "0"
+        if len(positions.get(name, ())) != 1:
+            return []
+        heads.append((positions[name][0], int(port)))
+    return heads
+
+
+def _graph(structure: Structure, named_inputs: bool, heads: Sequence[Edge]) -> Graph:
+    """An ncnn Split only hands one blob to several layers, in any order, so its readers are tied to its source."""
+    skipped: dict[int, Edge] = {}
+    for op in structure.operators if structure.framework == "ncnn" else ():
+        if op.op_type == "Split" and len(op.producers) == 1:
+            skipped[op.position] = skipped.get(op.producers[0], (op.producers[0], op.ports[0]))
+    kept = [op for op in structure.operators if op.position not in skipped]
+    indexes = {op.position: index for index, op in enumerate(kept)}
+    inputs: list[Node] = []
+
+    def edge(position: int, port: int) -> Edge:
+        position, port = skipped.get(position, (position, port))
+        if position not in indexes:
+            name = structure.inputs[-1 - position]["name"] if 0 <= -1 - position < len(structure.inputs) else "?"
+            indexes[position] = len(kept) + len(inputs)
+            inputs.append(Node(name, "input", name if named_inputs else "", [], is_operator=False))
+        return indexes[position], port
+
+    nodes = []
+    for op in kept:
+        edges = [*map(edge, op.producers, op.ports), *([] if op.parent is None else [edge(op.parent, HOLDER)])]
+        if op.op_kind == "input":
+            nodes.append(Node(op.name, "input", op.name if named_inputs else "", edges, op.line, is_operator=False))
+        else:
+            nodes.append(Node(op.name, op.op_type, op.essence, edges, op.line))
+    outputs = [Node(str(at), "output", str(at), [edge(*head)], is_operator=False) for at, head in enumerate(heads)]
+    return Graph([*nodes, *inputs, *outputs])
+
+
+def _fewest_edits(old: Graph, new: Graph) -> list[Change]:
+    scripts = []
+    for forth in matchings(old, new):
+        edits = list(_edits(old, new, forth))
+        scripts.append((len({(edit.change, edit.node, edit.line) for edit in edits}), edits))
+        if scripts[-1][0] <= 1:
+            break
+    return min(scripts, key=lambda script: script[0])[1]
+
+
+def _edits(old: Graph, new: Graph, forth: Mapping[int, int]) -> Iterator[Change]:
+    back = {b: a for a, b in forth.items()}
+    old_origins, new_origins = _origins(old, forth), _origins(new, {b: b for b in back})
+
+    def is_same(before: Edge, after: Edge) -> bool:
+        if before[0] in forth and after[0] in back:
+            return (forth[before[0]], before[1]) == after
+        ours, theirs = old_origins[before[0]], new_origins[after[0]]
+        return ours == theirs or not ours.isdisjoint(theirs)
+
+    for index, node in enumerate(new.nodes):
+        if index not in back:
+            if node.is_operator:
+                place = f" after {new.nodes[node.inputs[0][0]].name}" if node.inputs else ""
+                yield _about(node, "added", f"added{place}", after=node.op_type)
+            continue
+        was = old.nodes[back[index]]
+        if was.op_type != node.op_type:
+            yield _about(node, "replaced", f"replaces {was.op_type} {was.name}", None, was.op_type, node.op_type)
+        elif was.essence != node.essence and node.is_operator:
+            yield from _attributes(was, node)
+        if len(was.inputs) != len(node.inputs) or not all(map(is_same, was.inputs, node.inputs)):
+            before, after = _sources(old, was), _sources(new, node)
+            yield _about(node, "rewired", f"now reads {after}, was {before}", "inputs", before, after)
+    for index, node in enumerate(old.nodes):
+        if index not in forth and node.is_operator:
+            yield _about(node._replace(line=None), "removed", "removed", before=node.op_type)
+
+
+def _origins(graph: Graph, matched: Mapping[int, int]) -> list[frozenset[int]]:
+    """The nearest matched nodes at or above each node, so that reading through an added one is not also a rewiring."""
+    origins: list[frozenset[int]] = [frozenset()] * len(graph.nodes)
+    for index in graph.order:
+        if index in matched:
+            origins[index] = frozenset([matched[index]])
+        else:
+            above = {origin for source, _ in graph.nodes[index].inputs for origin in origins[source]}
+            origins[index] = frozenset(sorted(above)[-_MOST_ORIGINS:])
+    return origins
+
+
+def _attributes(old: Node, new: Node) -> Iterator[Change]:
+    before, after = json.loads(old.essence), json.loads(new.essence)
+    for key in sorted(before.keys() | after.keys()):
+        if (was := before.get(key, "default")) != (now := after.get(key, "default")):
+            was, now = _text(was), _text(now)
+            yield _about(new, "attribute", f"{key} {_brief(was)} -> {_brief(now)}", key, was, now)
+
+
+def _about(
+    node: Node, change: str, what: str, field: str | None = None, before: str | None = None, after: str | None = None
+) -> Change:
+    text = f"{node.op_type} {node.name}{':' * (change == 'attribute')} {what}"
+    return Change(change, text, node.name, node.op_type, field, before, after, node.line)
+
+
+def _sources(graph: Graph, node: Node) -> str:
+    names = (graph.nodes[at].name + f":{port}" * (port > 0) for at, port in node.inputs if port != HOLDER)
+    return _brief(" + ".join(names)) or "nothing"
+
+
+def _terminals(kind: str, old: Sequence[Terminal], new: Sequence[Terminal], named: bool) -> Iterator[Change]:
+    """Pairs them by name, then by stated shape, then in order."""
+    pairs = []
+    for key in ("name", "shape", "")[0 if named else 1 :]:
+        waiting = defaultdict(list)
+        for at in reversed(range(len(new))):
+            waiting[str(new[at].get(key))].append(at)
+        taken = {at: waiting[str(was.get(key))].pop() for at, was in enumerate(old) if waiting[str(was.get(key))]}
+        pairs += [(old[a], new[b]) for a, b in taken.items()]
+        old = [each for at, each in enumerate(old) if at not in taken]
+        new = [new[at] for at in sorted(at for rest in waiting.values() for at in rest)]
+    for was, now in pairs:
+        name = now["name"]
+        if named and was["name"] != name:
+            yield Change(kind, f"{kind} {was['name']} is now called {name}", name, None, "name", was["name"], name)
+        if was["shape"] != now["shape"]:
+            before, after = _shape(was["shape"]), _shape(now["shape"])
+            yield Change(kind, f"{kind} {name}: shape {before} -> {after}", name, None, "shape", before, after)
+    yield from (Change(kind, f"{kind} {each['name']} added", each["name"], after=each["name"]) for each in new)
+    yield from (Change(kind, f"{kind} {each['name']} removed", each["name"], before=each["name"]) for each in old)
+
+
+def _shape(shape: Sequence[Any] | None) -> str:
+    return "unstated" if shape is None else "x".join("?" if size is None else str(size) for size in shape) or "scalar"
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= 80 else text[:79] + "…"
