@@ -9,8 +9,15 @@ from typing import Any
 from zooaudit.demo.networks import Layer, Network
 
 NCNN_TYPES = {
-    **{"input": "Input", "conv": "Convolution", "max_pool": "Pooling", "mean": "Pooling", "add": "BinaryOp"},
-    **{"concat": "Concat", "dropout": "Dropout", "dense": "InnerProduct", "softmax": "Softmax"},
+    "input": "Input",
+    "conv": "Convolution",
+    "max_pool": "Pooling",
+    "mean": "Pooling",
+    "add": "BinaryOp",
+    "concat": "Concat",
+    "dropout": "Dropout",
+    "dense": "InnerProduct",
+    "softmax": "Softmax",
 }
 _WINDOW = {0: ("num_output", 0), 1: ("kernel_w", 0), 2: ("dilation_w", 1), 3: ("stride_w", 1), 4: ("pad_left", 0)}
 _CONVOLUTION = _WINDOW | {5: ("bias_term", 0), 6: ("weight_data_size", 0), 9: ("activation_type", 0)}

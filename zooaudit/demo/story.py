@@ -29,7 +29,7 @@ EVENTS = (
     (SILENCE, "The kiosk stops reporting."),
     (DAMAGE, "An upload of resnet34-symbol.json breaks off."),
     (LOST_FUSION, "A new runtime on the server no longer fuses Add and Relu into convolutions."),
-    (RETUNE, "A re-tune for the board overwrites good schedules with worse ones."),
+    (RETUNE, "A re-tune for the board overwrites a good schedule with a worse one."),
     (TRIMMED_CATALOG, "Dropout is trimmed from the ncnn build."),
 )
 
@@ -51,6 +51,7 @@ def clear(folder: Path) -> None:
             for part in ("warehouse", "zoo"):
                 if (folder / part).exists():
                     shutil.rmtree(folder / part)
+            (folder / CONFIG).unlink(missing_ok=True)
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write the demo to {folder}: {error.strerror}; choose another with --dir.") from None
@@ -102,7 +103,7 @@ class Story:
             mobilenet, resnet18, *_ = self.networks
             tuned = [layer for layer in mobilenet.layers if layer.kind == "conv"]
             tuned += [layer for layer in resnet18.layers if layer.kind == "conv" and layer.kernel == 3]
-            target, at = "llvm -device=arm_cpu -mtriple=aarch64-linux-gnu", self._time(night) - timedelta(hours=5)
+            target, at = "llvm -mcpu=cortex-a76", self._time(night) - timedelta(hours=5)
             self._write("zoo/tuning/board.log", timings.tuning_log(target, tuned, lambda x: _tuned_s(x, night), at))
         if night == DAMAGE:
             path = "zoo/models/mxnet/resnet34-symbol.json"
@@ -132,7 +133,7 @@ class Story:
 
     def _write(self, path: str, content: str | bytes) -> None:
         file = self.folder / path
-        if path == CONFIG or not file.exists():
+        if not file.exists():
             with (self.folder / LABEL).open("a") as label:
                 label.write(f"{path}\n")
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -140,7 +141,7 @@ class Story:
 
 
 def _tuned_s(layer: Layer, night: int) -> float:
-    spoilt = night >= RETUNE and layer.kernel == 1 and layer.channels == 512 and layer.stride == 1
+    spoilt = night >= RETUNE and layer.kind == "conv" and layer.weights == (512, 512, 1, 1)
     return BOARD.cost_s(layer) * (1.7 if spoilt else 1)
 
 

@@ -1,0 +1,2 @@
+-- The sources.
+SELECT source FROM sources ORDER BY source;

@@ -1,0 +1,44 @@
+"""`zooaudit report`."""
+
+from pathlib import Path
+
+import click
+
+from zooaudit.cli import _options
+from zooaudit.cli._output import say, say_json
+from zooaudit.records.errors import UsageError
+
+
+@click.command("report", short_help="Write the HTML report from the published warehouse.")
+@_options.warehouse
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Where to write it; by default WAREHOUSE/report.html.",
+)
+@_options.as_json
+def command(config: str | None, warehouse: str | None, output: Path | None, as_json: bool) -> None:
+    """Write the report, one HTML file that loads nothing, and print its path. Every run writes it too.
+
+    \b
+    Examples:
+      zooaudit report
+      zooaudit report --output /var/www/zoo/index.html
+    """
+    from zooaudit.config.loading import load
+    from zooaudit.stages import report
+    from zooaudit.store.warehouse import reading
+
+    folder = load(config, (), warehouse).warehouse
+    file = output or folder / report.NAME
+    with reading(folder) as con:
+        try:
+            report.write(con, file)
+        except OSError as error:
+            raise UsageError(f"Cannot write {file}: {error.strerror}; choose another place with --output.") from None
+    if as_json:
+        say_json({"report": file})
+    else:
+        say(str(file))

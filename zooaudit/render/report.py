@@ -1,0 +1,143 @@
+"""Takes the rows of the queries in sql/report/, and gives the report: one HTML page that loads nothing."""
+
+import base64
+import hashlib
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from zooaudit.render import report_charts, report_incidents
+from zooaudit.render.terminal import counted, duration, safe
+
+Row = dict[str, Any]
+LONGEST_TEXT = 500
+
+
+class Gathered(NamedTuple):
+    """Both by the name of the query."""
+
+    rows: dict[str, list[Row]]
+    queries: dict[str, str]
+
+
+class Verdict(NamedTuple):
+    tone: str
+    """error, warning, good or unknown."""
+    headline: str
+    rest: list[str]
+
+
+class Grid(NamedTuple):
+    places: list[tuple[str | None, str | None]]
+    """The device and runtime of each column."""
+    rows: list[tuple[Row, list[Row | None]]]
+    """A series that names the row, and the row's cells."""
+
+
+def page(gathered: Gathered) -> str:
+    rows = gathered.rows
+    run, checks = rows["runs"][0], rows["checks"]
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            rows=rows,
+            queries=gathered.queries,
+            run=run,
+            verdict=verdict(run, rows["incidents"]),
+            stories=report_incidents.stories(rows, run["as_of"]),
+            grid=grid(rows["grid"], rows["trends"]),
+            coverage=[check for check in checks if check["compares"] and check["subjects"]],
+            style=_asset("report.css"),
+            script=_asset("report.js"),
+        )
+    )
+
+
+def verdict(run: Row, incidents: list[Row]) -> Verdict:
+    """Unchecked is never healthy: only a complete run that compared everything is plainly good."""
+    counts = incidents[0] if incidents else dict.fromkeys(("open", "open_errors", "open_news", "quiet", "resolved"), 0)
+    new, old = counts["open_news"], counts["open"] - counts["open_news"]
+    news = f"{counted(new, 'incident')} {'is' if new == 1 else 'are'} new or worse"
+    rest = [f"{old:,} still open"] * bool(old)
+    rest += [f"{counts['quiet']:,} acknowledged or muted"] * bool(counts["quiet"])
+    rest += [f"{counts['resolved']:,} resolved in this run"] * bool(counts["resolved"])
+    tone = "error" if counts["open_errors"] else "warning"
+    if run["status"] != "complete":
+        return Verdict("error", "The audit is incomplete", [news] * bool(new) + rest)
+    if new:
+        return Verdict(tone, news, rest)
+    if old:
+        return Verdict(tone, f"Nothing new; {counted(old, 'incident')} still open", rest[1:])
+    if not run["compared"]:
+        return Verdict("unknown", "No open incident, but nothing was compared", rest)
+    if run["compared"] < run["subjects"]:
+        return Verdict("unknown", "No open incident in what was compared", rest)
+    return Verdict("good", "No open incident", rest)
+
+
+def grid(series: list[Row], trends: list[Row]) -> Grid:
+    sparks = {row["series_id"]: report_charts.spark(row["days"], row["values"]) for row in trends}
+    places = sorted({(row["device"], row["runtime"]) for row in series}, key=lambda place: [p or "" for p in place])
+    columns = {place: number for number, place in enumerate(places)}
+    lines: dict[tuple[str, ...], list[list[Row | None]]] = {}
+    for row in series:
+        own = lines.setdefault(tuple(row[key] or "" for key in ("model", "metric", "variant", "unit")), [])
+        column = columns[row["device"], row["runtime"]]
+        # Two profiles of one model and device are two series, so a name can need a second line.
+        if (line := next((line for line in own if line[column] is None), None)) is None:
+            own.append(line := [None] * len(places))
+        line[column] = row | {"spark": sparks.get(row["series_id"])}
+    return Grid(places, [(next(filter(None, line)), line) for name in sorted(lines) for line in lines[name]])
+
+
+def _compact(count: int) -> str:
+    scale, letter = next((pair for pair in ((1e12, "T"), (1e9, "G"), (1e6, "M")) if count >= pair[0] * 0.9995), (0, ""))
+    return f"{count / scale:.3g} {letter}" if scale else f"{count:,}"
+
+
+def _text(value: Any) -> Any:
+    """Applied to everything that a template prints, before it is escaped."""
+    if type(value) is str:
+        return safe(value if len(value) <= LONGEST_TEXT else f"{value[:LONGEST_TEXT]}…")
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d}"
+    return "" if value is None else value
+
+
+class _Asset(NamedTuple):
+    text: Markup
+    sha256: str
+    """What lets the Content-Security-Policy allow this text and no other."""
+
+
+def _asset(name: str) -> _Asset:
+    text = files("zooaudit.render").joinpath("templates", name).read_text(encoding="utf-8")
+    return _Asset(Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode())
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("zooaudit.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        changes=report_incidents.changes,
+        compact=_compact,
+        counted=counted,
+        duration=duration,
+        number="{:,}".format,
+        quantity=report_charts.quantity,
+        worse=report_charts.worse,
+    )
+    environment.globals.update(TREND_DAYS=report_charts.TREND_DAYS)
+    return environment

@@ -1,0 +1,113 @@
+"""Takes points, and gives the geometry of the report's charts. Places are percentages, so a chart fits any width."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from zooaudit.render.terminal import duration
+
+TREND_DAYS = 30
+SPARK_HEIGHT = 40
+LEAST_SPAN = 0.3
+"""A sparkline is at least this share of its level high, so that noise looks like noise."""
+BAND = 2
+"""Half the height of the noise band, in units of a night's usual scatter."""
+
+
+class Mark(NamedTuple):
+    at: float
+    label: str
+
+
+class Chart(NamedTuple):
+    name: str
+    summary: str
+    line: str
+    """An SVG path."""
+    dots: list[tuple[float, float, bool, str]]
+    """x, y, whether it is from the first bad night on, and what it says."""
+    levels: list[Mark]
+    dates: list[Mark]
+    baseline: Mark | None
+    band: tuple[float, float] | None
+    """Top and height."""
+    first_bad: Mark | None
+    silent_from: float | None
+    changes: list[Mark]
+
+
+def quantity(amount: float, unit: str | None) -> str:
+    """Like the SQL macro of the same name."""
+    if unit == "s":
+        return duration(amount)
+    return f"{amount:{'.0f' if 1000 <= abs(amount) < 1e15 else '.4g'}} {unit or ''}".strip()
+
+
+def worse(ratio: float | None) -> str:
+    if ratio is None:
+        return "worse"
+    return f"{ratio:.3g}× worse" if ratio >= 2 else f"{ratio - 1:.0%} worse"
+
+
+def spark(days: Sequence[int], values: Sequence[float]) -> str:
+    """The points of a polyline that is TREND_DAYS wide and SPARK_HEIGHT high."""
+    low, high = min(values), max(values)
+    middle = low / 2 + high / 2
+    half = max(high / 2 - low / 2, LEAST_SPAN / 2 * abs(middle)) or 1.0
+    heights = [round((1 - (value - middle) / half) * SPARK_HEIGHT / 2) for value in values]
+    points = [f"{day},{height}" for day, height in zip(days, heights, strict=True) if day < TREND_DAYS]
+    return " ".join(points * 2 if len(points) == 1 else points)
+
+
+def _round_levels(middle: float, half: float) -> list[float]:
+    """Two to five round numbers in that range."""
+    if not 1e-300 < half < 1e300:
+        return [middle]
+    power = 10.0 ** math.floor(math.log10(half))
+    step = max(power * digit for digit in (0.5, 1, 2, 5) if power * digit <= half)
+    return [
+        n * step for n in range(math.ceil((middle - 1.1 * half) / step), math.floor((middle + 1.1 * half) / step) + 1)
+    ]
+
+
+def chart(series: dict[str, Any], silent_until: datetime | None = None) -> Chart:
+    """`series` is a row of sql/report/charts.sql. With `silent_until`, the gap after its last point is shown."""
+    points, unit, baseline, first_bad_at = (series[key] for key in ("points", "unit", "baseline", "first_bad_at"))
+    start, (last_at, last_value, _) = points[0][0], points[-1]
+    end = max(last_at, min(silent_until or last_at, last_at + timedelta(days=30)))
+    spread = BAND * abs(baseline) * (series["noise"] or 0) if baseline is not None else 0
+    values = [value for _, value, _ in points] + ([] if baseline is None else [baseline - spread, baseline + spread])
+    low, high = min(values), max(values)
+    middle = low / 2 + high / 2
+    half = max(high / 2 - low / 2, 0.05 * abs(middle)) or 1.0
+
+    def x(moment: datetime) -> float:
+        return round(2 + 96 * ((moment - start) / (end - start)), 1) if end > start else 50
+
+    def y(value: float) -> float:
+        return round(50 - 42 * ((value - middle) / half), 1)
+
+    def is_bad(moment: datetime) -> bool:
+        return bool(first_bad_at and moment >= first_bad_at)
+
+    summary = f"{quantity(last_value, unit)} on {last_at:%Y-%m-%d}"
+    if baseline is not None:
+        summary += f"; baseline {quantity(baseline, unit)}"
+    if series["noise"] is not None:
+        summary += f", usual noise {series['noise']:.1%}"
+    days = {f"{moment:%b} {moment.day}": x(moment) for moment in (start, end)}
+    return Chart(
+        series["name"],
+        summary,
+        "M" + "L".join(f"{x(at)},{y(value)}" for at, value, _ in points),
+        [(x(at), y(value), is_bad(at), f"{at:%Y-%m-%d}: {quantity(value, unit)}") for at, value, _ in points],
+        [Mark(y(level), quantity(level, unit)) for level in _round_levels(middle, half)],
+        [Mark(at, label) for label, at in days.items()],
+        None if baseline is None else Mark(y(baseline), quantity(baseline, unit)),
+        (y(baseline + spread), round(y(baseline - spread) - y(baseline + spread), 1)) if spread else None,
+        Mark(max(x(first_bad_at), 0), f"{first_bad_at:%b} {first_bad_at.day}") if first_bad_at else None,
+        x(last_at) if end > last_at else None,
+        [Mark(x(at), f"{old} → {new}") for (*_, old), (at, _, new) in pairwise(points) if old and new and old != new],
+    )

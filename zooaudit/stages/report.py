@@ -1,0 +1,67 @@
+"""The report: takes a connection, gathers rows with the queries in sql/report/, and writes one HTML file."""
+
+import json
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit import sql
+from zooaudit.render.report import Gathered, page
+from zooaudit.render.report_charts import TREND_DAYS
+from zooaudit.render.report_incidents import MOST_CHARTS, MOST_IN_FULL
+
+NAME = "report.html"
+
+
+def write(con: DuckDBPyConnection, file: Path) -> Path:
+    """Under another name first, so that a web server never hands out half of it."""
+    text = page(gather(con))
+    draft = file.with_name(f".{file.name}.new")
+    try:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+    return file
+
+
+def gather(con: DuckDBPyConnection) -> Gathered:
+    gathered = Gathered({}, {})
+
+    def ask(name: str, **values: Any) -> list[dict[str, Any]]:
+        query = sql.folder("report")[name]
+        rows = gathered.rows[name] = []
+        if all(values.values()):
+            gathered.queries[name] = _filled(query, values)
+            result = con.execute(query, values)
+            columns = [column[0] for column in result.description]
+            rows += [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+        return rows
+
+    for name in ("sources", "checks", "drift", "models", "files", "problems", "notes"):
+        ask(name)
+    as_of = ask("runs")[0]["as_of"]
+
+    standing = [incident["incident_id"] for incident in ask("incidents") if not incident["closed_at"]]
+    charted: dict[int, dict[str, None]] = {}
+    for finding in ask("findings", incidents=standing[:MOST_IN_FULL]):
+        if finding["series_id"]:
+            charted.setdefault(finding["incident_id"], {})[finding["series_id"]] = None
+    ask("charts", series=[series_id for own in charted.values() for series_id in list(own)[:MOST_CHARTS]])
+
+    cells = ask("grid")
+    # A zoo that was last measured long ago still shows its trends, and a point from the future does not hide them.
+    newest = max((cell["last_at"] for cell in cells if cell["last_at"] <= as_of), default=as_of)
+    since = datetime.combine(newest.date(), datetime.min.time()) - timedelta(days=TREND_DAYS - 1)
+    ask("trends", series=[cell["series_id"] for cell in cells], since=since)
+    return gathered
+
+
+def _filled(query: str, values: dict[str, Any]) -> str:
+    """As a user can run it: with the values in place of the parameters, and long lists cut to their first few."""
+    for name, value in values.items():
+        literal = json.dumps(value[:12] if isinstance(value, list) else str(value))
+        query = query.replace(f"${name}", literal.replace("'", "''").replace('"', "'"))
+    return query
