@@ -1,4 +1,4 @@
-"""Where a zoo lives."""
+"""Where a zoo lives. boto3 and dulwich are imported only for a source that needs them."""
 
 from pathlib import Path
 
@@ -8,4 +8,12 @@ from zooaudit.sources.folder import Folder
 
 
 def open_source(config: SourceConfig, warehouse: Path) -> Source:
+    if config.url.startswith("s3://"):
+        from zooaudit.sources.s3 import S3
+
+        return S3(config, warehouse)
+    if config.url.startswith("git+"):
+        from zooaudit.sources.git import Git
+
+        return Git(config, warehouse)
     return Folder(config, warehouse)

@@ -8,9 +8,19 @@ from typing import BinaryIO, NamedTuple
 
 from zooaudit.records.base import Problem
 
+VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+
 
 class SourceError(Exception):
     """The source cannot be listed to its end. Nothing is concluded from such a listing. The text holds no secret."""
+
+
+class Unreachable(SourceError, OSError):
+    """Opening a file failed for a cause that holds for the whole source."""
+
+
+class Replaced(OSError):
+    """The file is no longer the one that was listed."""
 
 
 class Entry(NamedTuple):
@@ -32,6 +42,14 @@ class Origin(NamedTuple):
     order: int
 
 
+class Change(NamedTuple):
+    """What a commit did to the listing."""
+
+    origin: Origin
+    entries: Mapping[str, Entry | None]
+    """None for a path that is gone."""
+
+
 class Source(ABC):
     """Sources are pickled to worker processes, so they hold settings and connect lazily."""
 
@@ -47,6 +65,18 @@ class Source(ABC):
         """Whether the file was written to since it was listed."""
         return False
 
-    def origins(self, paths: Collection[str]) -> Mapping[str, Origin]:
-        """For a source with a history of its own."""
+    def origins(self, groups: Mapping[str, Collection[str]]) -> Mapping[str, Origin]:
+        """By group, the last commit that changed or removed one of its paths; nothing, if there are no commits."""
         return {}
+
+
+class Versioned(Source):
+    """A source with a history of its own, which a backfill replays."""
+
+    @abstractmethod
+    def commits(self) -> tuple[str, ...]:
+        """Oldest first."""
+
+    @abstractmethod
+    def history(self, start: int) -> Iterator[Change]:
+        """The whole listing at `commits()[start]`, then each change. Meanwhile `origins` answers as of the latest."""

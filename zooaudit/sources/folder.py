@@ -11,9 +11,8 @@ from typing import BinaryIO
 from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
 from zooaudit.records.base import Problem
-from zooaudit.sources.base import Entry, Source, SourceError
+from zooaudit.sources.base import VERSION_CONTROL, Entry, Source, SourceError, Unreachable
 
-VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
 # A second write within one tick of the file system's clock would leave the stamp as it is.
 FINE_TICK_NS, COARSE_TICK_NS = 20_000_000, 2_000_000_000
 
@@ -73,8 +72,13 @@ class Folder(Source):
         return Entry(shown, status.st_size, stamp, None if shown == path else path)
 
     def open(self, entry: Entry) -> BinaryIO:
-        # Non-blocking, so that a pipe put in the file's place after the listing cannot hang the run.
-        return os.fdopen(os.open(self.root / (entry.ref or entry.path), os.O_RDONLY | os.O_NONBLOCK), "rb")
+        try:
+            # Non-blocking, so that a pipe put in the file's place after the listing cannot hang the run.
+            return os.fdopen(os.open(self.root / (entry.ref or entry.path), os.O_RDONLY | os.O_NONBLOCK), "rb")
+        except FileNotFoundError:
+            if not self.root.exists():
+                raise Unreachable(f"{self.config.url} is not there on the machine that reads it") from None
+            raise
 
     def changed(self, entry: Entry, *, may_grow: bool) -> bool:
         status = (self.root / (entry.ref or entry.path)).stat()

@@ -25,9 +25,9 @@ def crawl(
     """A source that cannot be listed, or is suddenly empty, gives a plan with `trouble` that changes nothing."""
     try:
         entries = {entry.path: entry for entry in source.list()}
+        return crawl_entries(con, config, settings, source, workers, seen, entries)
     except SourceError as error:
         return Plan(settings, source, seen, trouble=str(error))
-    return crawl_entries(con, config, settings, source, workers, seen, entries)
 
 
 def crawl_entries(
@@ -38,10 +38,11 @@ def crawl_entries(
     workers: Workers,
     seen: Sighting,
     entries: Mapping[str, Entry],
-    most_files: int | None = None,
+    slice_number: int = 0,
 ) -> Plan:
-    """With `most_files`, only the first folders that hold about so many changed files; the rest is `postponed`."""
-    plan = Plan(settings, source, seen, files_seen=len(entries), recipes=_recipes(config, settings))
+    """With a `slice_number`, the entries are only some of the source's, so no file is taken for removed."""
+    plan = Plan(settings, source, seen, recipes=recipes_of(config, settings), slice=slice_number)
+    plan.files_seen = len(entries)
     stamps = dict(con.execute("SELECT path, stamp FROM store.files WHERE source = ?", [settings.name]).fetchall())
     if stamps and not entries:
         plan.trouble = f"it is empty, and had {len(stamps):,} files before"
@@ -55,13 +56,9 @@ def crawl_entries(
             for path, format_id, recipe in known
             if path in entries and recipe != _recipe(config, format_id, settings_for(config, settings, path))
         }
-    if most_files and len(changed) > most_files:
-        last = sorted(map(_folder, changed))[most_files]
-        plan.postponed = len(changed)
-        changed = {path for path in changed if _folder(path) <= last}
-        plan.postponed -= len(changed)
-    hidden = tuple(f"{path}/" for path, entry in entries.items() if _hides(entry))
-    plan.removed = [path for path in stamps.keys() - entries.keys() if not path.startswith(hidden)]
+    if not slice_number:
+        hidden = tuple(f"{path}/" for path, entry in entries.items() if _hides(entry))
+        plan.removed = [path for path in stamps.keys() - entries.keys() if not path.startswith(hidden)]
     if changed or plan.removed:
         _plan(con, config, workers, plan, entries, changed)
     return plan
@@ -86,21 +83,28 @@ def _plan(
     path_settings = cache(partial(settings_for, config, plan.settings))
     marks = settled_marks(con, plan.settings.name)
     requests = [Request(entries[path], path_settings(path), marks.get(path)) for path in changed]
-    probes = {probe.path: probe for probe in _probes(config, plan.source, workers, requests)}
+    probes, probed = look_at(config, plan, workers, requests)
 
     by_folder: dict[str, dict[str, File]] = defaultdict(dict)
     for path in sorted(changed | (before.keys() & entries.keys())):
-        if probe := probes.get(path):
-            recipe = _recipe(config, probe.identity.format, path_settings(path))
-            file = _file(plan.settings.name, entries[path], probe, recipe)
-        else:
-            file = before[path]
-        by_folder[_folder(path)][path] = file
+        by_folder[_folder(path)][path] = probed.get(path) or before[path]
 
     planner = Planner(con, plan, entries, probes, before, path_settings)
     for files in by_folder.values():
         planner.add_folder(files)
     planner.finish()
+
+
+def look_at(
+    config: Config, plan: Plan, workers: Workers, requests: list[Request]
+) -> tuple[dict[str, Probe], dict[str, File]]:
+    """By path: what probing found, and the file's row as far as that tells it."""
+    probes = {probe.path: probe for probe in _probes(config, plan.source, workers, requests)}
+    files = {}
+    for entry, settings, _ in requests:
+        probe = probes[entry.path]
+        files[entry.path] = _file(plan.settings.name, entry, probe, _recipe(config, probe.identity.format, settings))
+    return probes, files
 
 
 def _probes(config: Config, source: Source, workers: Workers, requests: list[Request]) -> Iterable[Probe]:
@@ -134,7 +138,8 @@ def _recipe_base(format_id: str | None, limits: object) -> tuple[list[str], str]
     return keys, digest([(reader.format, reader.version) for reader in concerned], limits)
 
 
-def _recipes(config: Config, source: SourceConfig) -> str:
+def recipes_of(config: Config, source: SourceConfig) -> str:
+    """Changes when the same files could give other rows."""
     return digest(_recipe_base(None, config.limits), config.artifacts, source.patterns, source.timezone)
 
 

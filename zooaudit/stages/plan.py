@@ -54,7 +54,8 @@ class Plan:
     trouble: str | None = None
     recipes: str | None = None
     files_seen: int = 0
-    postponed: int = 0
+    slice: int = 0
+    """From 1, for a plan that covers only some of the source and is one of several in its run."""
     files: list[File] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
@@ -85,6 +86,16 @@ def settled_marks(con: DuckDBPyConnection, source: str) -> dict[str, Mark]:
     return {path: Mark(*mark) for path, *mark in rows.fetchall()}
 
 
+def companion_paths(path: str, format_id: str | None) -> list[str]:
+    """Where the companions of a lead file in that format would be."""
+    reader = readers().get(format_id or "")
+    if not reader or not reader.companions:
+        return []
+    folder, slash, name = path.rpartition("/")
+    siblings = reader.companions(name.removesuffix(".gz")).values()
+    return [f"{folder}{slash}{sibling}{packed}" for sibling in siblings for packed in ("", ".gz")]
+
+
 @dataclass
 class Planner:
     con: DuckDBPyConnection
@@ -106,36 +117,46 @@ class Planner:
                 self._keep(file._replace(lead_path=lead_of.get(path)))
 
     def finish(self) -> None:
-        stored = self._select(
-            "SELECT content_id FROM store.contents WHERE content_id IN (SELECT unnest(?::BIGINT[]))",
-            [artifact.content_id for artifact in self.artifacts],
-        )
-        known = {content_id for (content_id,) in stored}
-        rows = self._select(
-            f"SELECT {', '.join(Version._fields)} FROM store.versions WHERE version_id IN (SELECT unnest(?::BIGINT[]))",
-            [file.version_id for file in self.before.values()],
-        )
-        standing = {row[2]: Version(*row) for row in rows}
+        known, standing = self._stored_contents(), self._standing_versions()
         fresh = {
-            artifact.file.path: [artifact.file.path, *(other.path for other in artifact.companions.values())]
+            artifact.file.path: self._paths(artifact)
             for artifact in self.artifacts
             if not _same_files(standing.get(artifact.file.path), artifact)
         }
-        origins = self.plan.source.origins([path for paths in fresh.values() for path in paths])
+        origins = self.plan.source.origins(fresh)
         old_parts = self._old_parts([standing[path].content_id for path in fresh if path in standing])
         for artifact in self.artifacts:
             file, old = artifact.file, standing.get(artifact.file.path)
             if old and file.path not in fresh:
                 version = old._replace(content_id=artifact.content_id)
             else:
-                found = [origins[path] for path in fresh[file.path] if path in origins]
-                version = self._version(artifact, max(found, key=lambda origin: origin.order, default=None))
+                version = self._version(artifact, origins.get(file.path))
             if version != old:
                 self.plan.versions.append(version)
             self._keep(file._replace(version_id=version.version_id, lead_path=None))
             if artifact.content_id not in known and artifact.content_id not in self.plan.seen.planned:
                 self.plan.seen.planned.add(artifact.content_id)
                 self._add_content(artifact, old_parts.get((old.content_id, artifact.basis), []) if old else [])
+
+    def _stored_contents(self) -> set[int]:
+        stored = self._select(
+            "SELECT content_id FROM store.contents WHERE content_id IN (SELECT unnest(?::BIGINT[]))",
+            [artifact.content_id for artifact in self.artifacts],
+        )
+        return {content_id for (content_id,) in stored}
+
+    def _standing_versions(self) -> Mapping[str, Version]:
+        rows = self._select(
+            f"SELECT {', '.join(Version._fields)} FROM store.versions WHERE version_id IN (SELECT unnest(?::BIGINT[]))",
+            [file.version_id for file in self.before.values()],
+        )
+        return {row[2]: Version(*row) for row in rows}
+
+    def _paths(self, artifact: Artifact) -> list[str]:
+        """Those on which the artifact depends: taking a companion away makes a new version too."""
+        file = artifact.file
+        absent = [path for path in companion_paths(file.path, file.format) if path not in self.entries]
+        return [file.path, *(other.path for other in artifact.companions.values()), *absent]
 
     def _problem(self, path: str) -> Problem | None:
         problem = self.probes[path].identity.problem if path in self.probes else None

@@ -9,7 +9,7 @@ from zooaudit.formats.base.input import over_limit
 from zooaudit.formats.identify import Identity, identify
 from zooaudit.records.base import Problem
 from zooaudit.records.limits import MIB, Limits
-from zooaudit.sources.base import Entry, Source
+from zooaudit.sources.base import Entry, Replaced, Source, Unreachable
 
 CHUNK_BYTES = 16 * MIB
 BEING_WRITTEN = Problem(
@@ -48,6 +48,8 @@ def probe_files(source: Source, limits: Limits, requests: Sequence[Request]) -> 
 
 
 def unreadable(error: OSError) -> Problem:
+    if isinstance(error, Replaced):
+        return BEING_WRITTEN
     return Problem("unreadable", f"it cannot be read: {error.strerror or error}", severity="error")
 
 
@@ -64,6 +66,8 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
             sha256, marks = _scan(raw, entry.size, request.settled) if grows else (_hash(raw, entry.size), [])
         if source.changed(entry, may_grow=grows):
             return Probe(entry.path, None, Identity(identity.format, problem=BEING_WRITTEN))
+    except Unreachable:
+        raise
     except OSError as error:
         return Probe(entry.path, None, Identity(problem=unreadable(error)))
     return Probe(entry.path, sha256, identity, marks)

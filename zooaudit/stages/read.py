@@ -10,7 +10,8 @@ from pathlib import Path
 from zooaudit.records.limits import MIB, Limits
 from zooaudit.stages.plan import Job, Plan
 from zooaudit.stages.probe import WORKER_DIED
-from zooaudit.stages.spool import Outcome, read_jobs
+from zooaudit.stages.remote import Parcel, read_parcel
+from zooaudit.stages.spool import Outcome, Spooled, read_jobs
 from zooaudit.stages.workers import Died, Workers, batched
 
 LARGE_BYTES = 128 * MIB
@@ -35,14 +36,16 @@ def read(
     harvest, sizes, done = Harvest(), {job.part_id: job.size for plan in plans for job in plan.jobs}, 0
     total = sum(sizes.values())
     for plan, alone in itertools.product(plans, (False, True)):
-        work = partial(read_jobs, plan.source, limits, spool)
+        work: Callable[[Sequence[Job]], Spooled | Parcel] = partial(read_jobs, plan.source, limits, spool)
+        if not workers.share_disk:
+            work = partial(read_parcel, plan.source, limits)
         jobs = (job for job in plan.jobs if _is_large(job) == alone)
         for result in workers.map(work, batched(jobs, lambda job: job.size), alone=alone):
             if isinstance(result, Died):
                 harvest.outcomes[result.item.part_id] = Outcome(rejection=WORKER_DIED)
                 continue
             harvest.outcomes |= result.outcomes
-            for table, file in result.files.items():
+            for table, file in (result.unpack(spool) if isinstance(result, Parcel) else result.files).items():
                 harvest.files[table].append(file)
             done += sum(sizes[part_id] for part_id in result.outcomes)
             if progress:

@@ -26,6 +26,9 @@ class Died(NamedTuple, Generic[Item]):
 class Workers:
     """A pool that starts on first use. With a `count` of 0, work runs in this process."""
 
+    share_disk = True
+    """Whether they can write to the run's spool."""
+
     def __init__(self, count: int | None = None, prepare: Callable[[], None] | None = None) -> None:
         self.count = min(os.cpu_count() or 1, MOST_WORKERS) if count is None else count
         self._prepare = prepare
