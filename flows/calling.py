@@ -9,7 +9,7 @@ from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
 from zooaudit.flows.nightly import nightly
 from zooaudit.records.errors import ZooauditError
-from zooaudit.records.summary import Summary
+from zooaudit.records.summary import Backfilled, Summary
 from zooaudit.stages.audit import fail
 
 
@@ -22,6 +22,18 @@ def call(config: Config, parameters: Mapping[str, Any]) -> Summary:
     if isinstance(outcome, Summary):
         return outcome
     raise outcome if isinstance(outcome, BaseException) else ZooauditError("The run was cancelled in Prefect.")
+
+
+def call_backfill(parameters: Mapping[str, Any]) -> Backfilled:
+    from zooaudit.flows.backfill import backfill
+
+    try:
+        outcome: Any = backfill(**parameters, return_state=True).result(raise_on_failure=False)
+    except Exception as error:
+        raise prefect_failed(error) from None
+    if isinstance(outcome, Backfilled):
+        return outcome
+    raise outcome if isinstance(outcome, BaseException) else ZooauditError("The backfill was cancelled in Prefect.")
 
 
 def prefect_failed(error: BaseException) -> ZooauditError:

@@ -9,6 +9,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, Failed
 
 from zooaudit.config.loading import load
+from zooaudit.flows.cluster import on_cluster
 from zooaudit.flows.reporting import attach, skip_backlog
 from zooaudit.records.summary import Summary
 from zooaudit.stages.audit import Stage, auditing
@@ -27,11 +28,15 @@ def nightly(
     as_of: datetime | None = None,
     mail: bool = True,
     schedule: dict[str, str] | None = None,
+    dask: str | None = None,
 ) -> State[Summary]:
     """Crawls a model zoo, validates and lands what is new, checks it, publishes the warehouse and mails the news."""
     settings = load(config, zoos or (), warehouse)
     skip_backlog()
-    with auditing(replace(settings, schedule=schedule or settings.schedule), as_of=as_of, mail=mail) as audit:
+    with (
+        auditing(replace(settings, schedule=schedule or settings.schedule), as_of=as_of, mail=mail) as audit,
+        on_cluster(audit.crew, dask or settings.dask_scheduler),
+    ):
         for stage in audit.stages:
             as_task(stage)
     summary = audit.summary

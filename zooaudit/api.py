@@ -19,7 +19,7 @@ from zooaudit.records.times import now
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from zooaudit.records.summary import Summary
+    from zooaudit.records.summary import Backfilled, Summary
 
 Shapes = Mapping[str, Sequence[int]]
 
@@ -30,6 +30,7 @@ def run(
     warehouse: PathLike | None = None,
     as_of: datetime | None = None,
     mail: bool = True,
+    dask: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Summary:
     """Audits the zoos, or the config's sources, as a Prefect flow; inside another flow it is a subflow."""
@@ -42,7 +43,25 @@ def run(
             crew.warm_up()
         from zooaudit.flows.calling import call
 
-        return call(settings, {**parameters, "as_of": as_of, "mail": mail})
+        return call(settings, {**parameters, "as_of": as_of, "mail": mail, "dask": dask})
+
+
+def backfill(
+    *zoos: PathLike,
+    config: PathLike | None = None,
+    warehouse: PathLike | None = None,
+    dask: str | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Backfilled:
+    """Loads the history that the zoos, or the config's sources, already hold, and mails nothing."""
+    from zooaudit.stages.crew import hired
+
+    settings, parameters = _prepared(zoos, config, warehouse)
+    with hired(settings, progress or (lambda _: None)) as crew:
+        crew.tell("Starting Prefect")
+        from zooaudit.flows.calling import call_backfill
+
+        return call_backfill({**parameters, "dask": dask})
 
 
 def schedule(

@@ -15,6 +15,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 config = click.option(
     "--config", type=click.Path(), metavar="FILE", help="The config; by default ./zooaudit.toml, if there is one."
 )
+dask = click.option("--dask", metavar="ADDRESS", help="Read on this Dask cluster; by default the config's, if any.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 

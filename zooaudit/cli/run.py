@@ -17,6 +17,7 @@ SEVERITIES = ("error", "warning", "note")
 @click.option("--no-mail", is_flag=True, help="Send nothing; the news waits for the next run that mails.")
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="Exit 1 if a finding this grave or graver stands.")
 @click.option("--dry-run", is_flag=True, help="Show each file's format, rule, series and time, and store nothing.")
+@_options.dask
 @_options.as_json
 @_options.verbose
 def command(
@@ -27,6 +28,7 @@ def command(
     no_mail: bool,
     fail_on: str | None,
     dry_run: bool,
+    dask: str | None,
     as_json: bool,
 ) -> int:
     """Audit the ZOO folders or URLs, or else the config's sources, as a Prefect flow.
@@ -44,7 +46,9 @@ def command(
     if dry_run:
         return _dry_run.show(zoos, config, warehouse, as_of, as_json)
     with progress() as tell:
-        summary = api.run(*zoos, config=config, warehouse=warehouse, as_of=as_of, mail=not no_mail, progress=tell)
+        summary = api.run(
+            *zoos, config=config, warehouse=warehouse, as_of=as_of, mail=not no_mail, dask=dask, progress=tell
+        )
     if as_json:
         say_json({"status": summary.status, **vars(summary)})
     else:

@@ -36,3 +36,25 @@ class Summary:
     @property
     def status(self) -> str:
         return "incomplete" if self.reasons else "complete"
+
+
+@dataclass
+class Standing:
+    """An incident that has not ended."""
+
+    incident_id: int
+    severity: str
+    state: str
+    title: str
+    commit: str | None
+    """For a git source, the commit of the earliest version that its findings name."""
+
+
+@dataclass
+class Backfilled:
+    """The outcome of a backfill."""
+
+    summary: Summary
+    commits: int
+    """How many were replayed."""
+    incidents: list[Standing]

@@ -1,0 +1,30 @@
+"""The backfill as a Prefect flow: the sources' history, then the stages of a nightly audit, with no mail."""
+
+from prefect import State, flow
+from prefect.states import Completed, Failed
+
+from zooaudit.config.loading import load
+from zooaudit.flows.cluster import on_cluster
+from zooaudit.flows.nightly import as_task
+from zooaudit.flows.reporting import attach
+from zooaudit.records.summary import Backfilled
+from zooaudit.stages.audit import auditing
+from zooaudit.stages.backfill import Backfill
+
+
+@flow(name="zooaudit-backfill", persist_result=False)
+def backfill(
+    config: str | None = None, zoos: list[str] | None = None, warehouse: str | None = None, dask: str | None = None
+) -> State[Backfilled]:
+    """Loads the history that a model zoo already holds, checks it once and publishes the warehouse."""
+    settings = load(config, zoos or (), warehouse)
+    with auditing(settings, command="backfill") as audit, on_cluster(audit.crew, dask or settings.dask_scheduler):
+        job = Backfill(audit)
+        for stage in job.stages:
+            as_task(stage)
+        done = job.result()
+    summary = done.summary
+    attach(summary)
+    if summary.reasons:
+        return Failed(name="Incomplete", message=f"Run {summary.run_id}: {'; '.join(summary.reasons)}.", data=done)
+    return Completed(message=f"Run {summary.run_id}; open incidents: {summary.open_incidents}.", data=done)

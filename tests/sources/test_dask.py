@@ -1,0 +1,102 @@
+import json
+import logging
+import os
+import sys
+
+import pytest
+from support.deadly import Deadly
+from support.git import Repository
+from support.prefect import free_port
+from support.sources import FILE_CHECKS, landed_rows, point_at, results, sample_files, statuses, twin
+
+from zooaudit.records.errors import UsageError, ZooauditError
+from zooaudit.stages import remote
+from zooaudit.stages.crew import hired
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """A scheduler, and two worker processes that are restarted when they die. To save restarts, Dask retries nothing."""
+    import dask
+    from distributed import LocalCluster
+
+    home = tmp_path_factory.mktemp("dask")
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0, "temporary-directory": str(home)}),
+        LocalCluster(
+            host="127.0.0.1",
+            n_workers=2,
+            threads_per_worker=1,
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        ) as started,
+    ):
+        started.home = home
+        yield started
+
+
+@pytest.fixture
+def audit_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path / "prefect"))
+    from zooaudit.flows.cluster import on_cluster
+
+    def audit(zoo, address):
+        with hired(zoo.config) as crew, on_cluster(crew, address):
+            return zoo.audit(only=FILE_CHECKS)
+
+    return audit
+
+
+def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(zoo, cluster, audit_on, monkeypatch):
+    zoo.put_all(sample_files() | {"once.csv": results(net=1)})
+    local = point_at(twin(zoo, "local"), zoo.files)
+    local.audit(only=FILE_CHECKS)
+    monkeypatch.setattr("zooaudit.stages.audit.open_source", Deadly)
+
+    assert audit_on(zoo, cluster.scheduler_address).status == "complete"
+    _, killed, survivor, *_ = (zoo.home / "opened by").read_text().split()
+    assert len({killed, survivor, str(os.getpid())}) == 3
+    assert landed_rows(zoo) == landed_rows(local)
+
+
+def test_a_file_that_kills_every_worker_costs_that_file(zoo, cluster, audit_on, monkeypatch):
+    zoo.put_all({"a.csv": results(a=1), "poison.csv": results(b=1), "z.csv": results(z=1)})
+    monkeypatch.setattr("zooaudit.stages.audit.open_source", Deadly)
+    audit_on(zoo, cluster.scheduler_address)
+    assert statuses(zoo) == {"a.csv": "ok", "poison.csv": "rejected", "z.csv": "ok"}
+    assert zoo.column("SELECT code FROM problems") == ["worker_died"]
+
+
+def test_a_worker_with_other_readers_is_refused(zoo, cluster, audit_on, monkeypatch):
+    zoo.put("a.csv", results(a=1))
+    monkeypatch.setattr(remote, "reader_versions", lambda: {"measurements": 0})
+    with pytest.raises(ZooauditError, match="another release of zooaudit"):
+        audit_on(zoo, cluster.scheduler_address)
+
+
+def test_what_is_missing_is_said(zoo, audit_on, monkeypatch):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    monkeypatch.setattr("zooaudit.flows.cluster.CONNECT_S", 0.2)
+    with pytest.raises(ZooauditError, match=f"scheduler at {address} does not answer"):
+        audit_on(zoo, address)
+    with pytest.raises(UsageError, match="not the address of a Dask scheduler"):
+        audit_on(zoo, "dusk://127.0.0.1:1")
+    monkeypatch.setitem(sys.modules, "prefect_dask.task_runners", None)
+    with pytest.raises(UsageError, match="needs the `dask` extra"):
+        audit_on(zoo, address)
+
+
+def test_the_backfill_command_on_a_cluster(zoo, cluster, prefect_server):
+    repository = Repository(zoo.home / "zoo.git")
+    _, cut = repository.commit({"r.csv": results(net=1)}, {"r.csv": results(net=2), "x-symbol.json": "{"})
+    point_at(zoo, repository.url, top=f"workers = 0\ndask_scheduler = '{cluster.scheduler_address}'")
+    tasks = cluster.scheduler.n_tasks
+    done = prefect_server.zooaudit("backfill", "--config", zoo.config_file, "--json")
+
+    assert done.returncode == 0, done.stderr
+    assert "Loading zoo: commit 1 of 2, 2031-01-01" in done.stderr
+    assert [each["commit"] for each in json.loads(done.stdout)["incidents"]] == [cut]
+    assert zoo.column("SELECT value FROM measurements ORDER BY measured_at") == [0.001, 0.002]
+    assert cluster.scheduler.n_tasks > tasks
+    assert not list(zoo.warehouse.rglob("*.eml"))
