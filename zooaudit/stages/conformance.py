@@ -24,8 +24,13 @@ def require_runtimes(config: Config) -> None:
     for name in (block["runtime"] for block in config.artifacts if "runtime" in block):
         if name not in built_in.names() and not _TVM.fullmatch(name):
             is_tvm = name.lower().startswith("tvm")
-            hint = "; give its release, as in `tvm 0.12`." if is_tvm else nearest(name, built_in.names())
+            hint = "; give its release, as in `tvm 0.12`." if is_tvm else near_runtime(name)
             raise UsageError(f"{config.file}: `runtime` is `{name}`, which is no built-in runtime{hint}")
+
+
+def near_runtime(name: str) -> str:
+    """The end of a sentence about an unknown runtime. Dates are all much alike, so a common start counts first."""
+    return nearest(name, [each for each in built_in.names() if each.startswith(name.lower())] or built_in.names())
 
 
 @cache

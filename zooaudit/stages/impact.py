@@ -4,8 +4,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.config.loading import nearest
 from zooaudit.records.errors import UsageError
+from zooaudit.stages.conformance import near_runtime
 
 MODELS = """
 SELECT source, path, judged_by, if(bool_or(effect = 'breaks'), 'breaks', 'changes') AS outcome, loads,
@@ -23,7 +23,7 @@ def impact(con: DuckDBPyConnection, runtime: str) -> dict[str, Any]:
     if not frameworks:
         raise UsageError("The warehouse has judged nothing yet; finish a `zooaudit run` first.")
     if runtime not in frameworks:
-        raise UsageError(f"There is no built-in runtime `{runtime}`{nearest(runtime, frameworks)}")
+        raise UsageError(f"There is no built-in runtime `{runtime}`{near_runtime(runtime)}")
     counts = "SELECT count(*), count(*) FILTER (loads IS NULL) FROM models WHERE framework = ?"
     ((examined, unknown),) = con.execute(counts, [frameworks[runtime]]).fetchall()
     models = [dict(zip(_KEYS, row, strict=True)) for row in con.execute(MODELS, [runtime]).fetchall()]

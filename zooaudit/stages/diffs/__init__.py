@@ -9,10 +9,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
 from zooaudit.formats.base import built_in
 from zooaudit.records.errors import UsageError
+from zooaudit.stages.conformance import near_runtime
 from zooaudit.stages.scratch import Scratch, Side
 
 KINDS = ("graph", "catalog", "tuning", "profile")
@@ -41,7 +41,7 @@ def _side(scratch: Scratch, name: str) -> Side:
         if name in built_in.names():
             return scratch.add_runtime(name)
         if name.lower().partition(" ")[0] in {runtime.split()[0] for runtime in built_in.names()}:
-            raise UsageError(f"There is no file or built-in runtime `{name}`{nearest(name, built_in.names())}")
+            raise UsageError(f"There is no file or built-in runtime `{name}`{near_runtime(name)}")
     side = scratch.add(Path(name))
     if side.status in ("skipped", "rejected"):
         raise UsageError(f"{name} cannot be compared, as it is {side.status}; `zooaudit inspect` says why.")

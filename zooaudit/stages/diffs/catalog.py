@@ -18,7 +18,7 @@ ORDER BY list_position($effects, effect), op_type, try_cast(key AS INTEGER) NULL
 def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
     before, after = (row["framework"] for row in scratch.rows(FRAMEWORKS))
     if before and after and before != after:
-        raise UsageError(f"{old.path} describes {before} and {new.path} {after}; give two catalogs of one framework.")
+        raise UsageError(f"{old.path} is for {before} and {new.path} for {after}; give two catalogs of one framework.")
     scratch.need(LINEAGES, CHANGES, sql.folder("derived")["catalog_differences"])
     pair_catalogs(scratch.con)
     changes = scratch.rows(CHANGES, {"effects": list(EFFECTS)})
