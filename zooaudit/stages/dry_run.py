@@ -6,11 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zooaudit import sql
 from zooaudit.config.settings import Config
 from zooaudit.stages.audit import auditing
 from zooaudit.stages.crew import Progress, hired
-from zooaudit.stages.derive import fingerprints, locate
+from zooaudit.stages.derive import derive, fingerprints
 
 FILES = """
 WITH results AS (
@@ -56,8 +55,7 @@ def dry_run(config: Config, as_of: datetime | None, tell: Progress) -> DryRun:
             for stage in (audit.crawl, audit.read, audit.land):
                 stage()
             con = audit.writer.con
-            locate(con, config, fingerprints(con, config))
-            con.execute(sql.folder("derived")["points"])
+            derive(con, config, audit.checks, fingerprints(con, config))
             files, claims, unmatched = (
                 [row for (row,) in con.execute(q).fetchall()] for q in (FILES, CLAIMS, UNMATCHED)
             )
