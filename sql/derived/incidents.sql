@@ -44,8 +44,8 @@ SELECT incident_id,
             WHEN s.incident_id IS NULL THEN 'resolved'
             WHEN s.is_worse AND (i.state <> 'muted' OR i.quiet_until <= getvariable('as_of')) THEN 'worsened'
             WHEN i.quiet_until <= getvariable('as_of') THEN 'reopened' END AS event,
-       -- It is no news that a muted incident ended, or one whose findings go on under another cause.
-       event <> 'resolved' OR (i.state <> 'muted' AND incident_id NOT IN (
+       -- It is no news that a muted incident ended, or a missed run's, or one whose findings go on under another cause.
+       event <> 'resolved' OR (i.state <> 'muted' AND i.check_name <> 'run_missed' AND incident_id NOT IN (
            SELECT old.incident_id FROM store.findings old JOIN joining USING (check_name, key)
            WHERE old.closed_run = getvariable('run_id') AND old.incident_id IS NOT NULL)) AS untold
 FROM (FROM store.incidents WHERE closed_at IS NULL) i FULL JOIN standing s USING (incident_id)

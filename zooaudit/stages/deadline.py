@@ -1,13 +1,15 @@
 """Stops a run that outlasts `timeout_minutes`, wherever it is: in Python, in a query or waiting for a worker."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from types import FrameType
 
 from zooaudit.records.errors import ZooauditError
 
-AGAIN_S = 3
+AGAIN_S = 1
 
 
 class Overdue(BaseException):
@@ -39,7 +41,7 @@ class Deadline:
             yield
             return
         ended, is_main = threading.Event(), threading.current_thread() is threading.main_thread()
-        main = threading.get_ident()
+        main, handled = threading.get_ident(), sys.exception()
 
         def watch(wait_s: float) -> None:
             while not ended.wait(min(wait_s, threading.TIMEOUT_MAX)):
@@ -50,8 +52,10 @@ class Deadline:
                 else:
                     stop_workers()
 
-        def on_signal(*_: object) -> None:
-            if not ended.is_set():
+        def on_signal(_: int, frame: FrameType | None) -> None:
+            # Raised into a block that is being left, it would skip that block's clean-up. The signal comes again.
+            is_leaving = sys.exception() is not handled or (frame and frame.f_globals.get("__name__") == "contextlib")
+            if not (ended.is_set() or is_leaving):
                 self.check()
 
         watcher = threading.Thread(target=watch, args=(self.minutes * 60,), daemon=True)

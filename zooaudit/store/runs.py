@@ -28,6 +28,12 @@ def fail(con: DuckDBPyConnection, run_id: int, reason: str) -> None:
     con.execute("UPDATE store.runs SET status = 'failed', reasons = [?] WHERE run_id = ?", [reason, run_id])
 
 
+def broke_off(con: DuckDBPyConnection) -> bool:
+    """Whether a run has landed rows that no run has checked since."""
+    query = "FROM store.sources WHERE last_run > ALL (SELECT run_id FROM store.runs WHERE finished_at IS NOT NULL)"
+    return bool(con.execute(query).fetchall())
+
+
 def unread(con: DuckDBPyConnection, sources: list[str]) -> list[str]:
     """A reason why the run is incomplete, if the system refused to read some file or folder."""
     [(count, first)] = con.execute(

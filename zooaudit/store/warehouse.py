@@ -21,7 +21,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from zooaudit.records.errors import UsageError, ZooauditError
-from zooaudit.store import generations, schema
+from zooaudit.store import generations, runs, schema
 from zooaudit.store.database import connect, transaction
 from zooaudit.store.faults import explained
 
@@ -61,7 +61,9 @@ class Writer:
                 con.interrupt()
 
     def publish(self, keep: int) -> None:
-        """Connections that were taken from `con` are closed by this."""
+        """Closes connections taken from `con`. After a run that broke off, it is left to the next whole one."""
+        if runs.broke_off(self.con):
+            return
         self.con.execute("CHECKPOINT")
         self.close()  # copying a file that is open would drop DuckDB's lock on it
         generations.publish(self.folder, self.file)
