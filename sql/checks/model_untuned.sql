@@ -16,7 +16,7 @@ WITH shifted AS (  -- how many more nodes have each workload than before the edi
            least(coalesce(fewer_tuned, 0), coalesce(more_untuned, 0)) AS untuned,
            list(label ORDER BY label) FILTER (gain > 0 AND best_cost_s IS NULL AND label IS NOT NULL) AS labels
     FROM shifted
-    CROSS JOIN (SELECT DISTINCT hardware FROM store.current_tasks)
+    CROSS JOIN store.tuned_hardware
     LEFT JOIN tuned_workloads USING (hardware, workload_id)
     LEFT JOIN store.workload_rows USING (workload_id)
     GROUP BY ALL
@@ -31,11 +31,11 @@ SELECT version_id, 'tuned convolutions' AS subject,
             WHEN baseline_id IS NOT NULL
                  AND version_id NOT IN (SELECT version_id FROM shifted WHERE workload_id IS NULL AND gain > 0) THEN false
        END AS failed,
-       CASE WHEN failed THEN 'tuned before the edit and untuned now: ' || some_of(losses, 3)
+       CASE WHEN untuned > 0 THEN 'tuned before the edit and untuned now: ' || some_of(losses, 3)
             WHEN baseline_id IS NULL THEN 'no earlier version to compare with'
             ELSE 'the shapes of some convolutions are no longer known' END AS message,
        untuned AS size, 'graph ' || source || '/' || lineage AS cause,
        '{path} was edited, which left ' || counted(untuned, 'convolution') || ' untuned' AS title,
-       if(failed, json_object('notes', notes[:5]), NULL) AS details
+       if(untuned > 0, json_object('notes', notes[:5]), NULL) AS details
 FROM store.heads LEFT JOIN store.graph_baselines USING (version_id) LEFT JOIN told USING (version_id)
 WHERE kind = 'graph';

@@ -18,12 +18,16 @@ WHERE v.is_current;
 CREATE VIEW store.current_tasks AS
 SELECT v.source, v.path, v.format, t.* FROM store.version_parts v JOIN store.task_rows t USING (part_id) WHERE v.is_current;
 
+-- The hardware that models can be looked up for. Ansor and MetaSchedule name most workloads only by a hash.
+CREATE VIEW store.tuned_hardware AS SELECT DISTINCT hardware FROM store.current_tasks WHERE workload_id IS NOT NULL;
+
 -- One row per model that has convolutions and per target of each log. That is models times logs, so filter it on
 -- model_path or log_path, or ask hardware_coverage.
 -- model_path: Path of the graph.
 -- log_path: Path of the tuning log.
 -- convs: The model's convolutions, nested and transposed ones included.
--- convs_tuned: Those with a successful record for this target in this log; NULL if no convolution's shape is known.
+-- convs_tuned: Those with a successful record for this target in this log; NULL if no convolution's shape is
+--   known, or if the log names its workloads only by a hash.
 -- tuned_s: A partial sum, not a latency: the best cost of each tuned convolution, once per node; NULL if none is tuned.
 -- convs_unknown: Convolutions that cannot be looked up, because their shapes are unknown; input_shapes settles that.
 -- model_source: Source of the graph.
@@ -31,14 +35,18 @@ SELECT v.source, v.path, v.format, t.* FROM store.version_parts v JOIN store.tas
 CREATE VIEW tuning_coverage AS
 -- Grouping a union, unlike an outer join, lets DuckDB push any filter on the paths down to both scans.
 SELECT model_path, log_path, target, max(convs) AS convs,
-       if(max(convs) = max(convs_unknown), NULL, coalesce(max(convs_tuned), 0)) AS convs_tuned, max(tuned_s) AS tuned_s,
-       max(convs_unknown) AS convs_unknown, hardware, model_source, log_source
+       if(max(convs) = max(convs_unknown) OR bool_or(is_opaque), NULL, coalesce(max(convs_tuned), 0)) AS convs_tuned,
+       max(tuned_s) AS tuned_s, max(convs_unknown) AS convs_unknown, hardware, model_source, log_source
 FROM (
     FROM (
         SELECT source AS model_source, path AS model_path, sum(nodes)::BIGINT AS convs,
                sum(if(workload_id IS NULL, nodes, 0))::BIGINT AS convs_unknown
         FROM model_workloads WHERE is_conv GROUP BY ALL
-    ), (SELECT DISTINCT source AS log_source, path AS log_path, target, hardware FROM store.current_tasks)
+    ), (
+        SELECT source AS log_source, path AS log_path, target, hardware,
+               bool_and(workload_id IS NULL AND format <> 'autotvm') AS is_opaque
+        FROM store.current_tasks GROUP BY ALL
+    )
     UNION ALL BY NAME
     SELECT m.source AS model_source, m.path AS model_path, t.source AS log_source, t.path AS log_path, target, hardware,
            sum(nodes)::BIGINT AS convs_tuned, sum(nodes * cost_s) AS tuned_s
@@ -66,7 +74,7 @@ GROUP BY hardware, workload_id;
 CREATE VIEW model_tunings AS
 SELECT m.source, m.path, h.hardware, m.workload_id, m.is_conv, m.nodes, t.best_cost_s
 FROM model_workloads m
-CROSS JOIN (SELECT DISTINCT hardware FROM store.current_tasks) h
+CROSS JOIN store.tuned_hardware h
 LEFT JOIN tuned_workloads t USING (hardware, workload_id);
 
 -- One row per model that has convolutions and per hardware, taking all logs for that hardware together.
@@ -93,7 +101,7 @@ FROM (
     FROM model_workloads GROUP BY workload_id
 ) u
 JOIN store.workload_rows w USING (workload_id)
-CROSS JOIN (SELECT DISTINCT hardware FROM store.current_tasks) h
+CROSS JOIN store.tuned_hardware h
 ANTI JOIN tuned_workloads t ON t.hardware = h.hardware AND t.workload_id = u.workload_id;
 
 -- For each workload, how many graphs use it, and the ten that use it most.
