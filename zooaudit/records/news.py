@@ -72,7 +72,7 @@ class Run:
     """Why it is incomplete."""
     gaps: Sequence[Gap] = ()
     undecided: int = 0
-    """Subjects on which the checks outside "compared N of M" could not tell."""
+    """How many checks outside "compared N of M" could not judge every subject."""
     next_due_at: datetime | None = None
 
 

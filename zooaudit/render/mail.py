@@ -9,8 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email import policy
+from email.header import Header
+from email.headerregistry import Address
 from email.message import EmailMessage
-from email.utils import format_datetime, parseaddr
+from email.utils import format_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -73,12 +75,13 @@ def trial(prefix: str) -> Content:
 
 def message(content: Content, sender: str, to: str, key: str, at: datetime, report: bytes | None = None) -> bytes:
     """The bytes of an .eml file, as SMTP sends them. `key` makes the Message-ID; `to` may be empty."""
-    international = not (parseaddr(sender)[1] + parseaddr(to)[1]).isascii()
+    international = not (address(sender) + address(to)).isascii()
     mail = EmailMessage(policy.SMTPUTF8 if international else policy.SMTP)
-    # The header parser would decode a name that looks like an encoded word, line breaks included.
-    mail["Subject"] = content.subject.replace("=?", "= ?")
-    mail["From"] = sender.strip()
-    mail["To"] = to.strip() or "undisclosed-recipients:;"
+    # A reader would decode a name that looks like an encoded word, line breaks included. And EmailMessage's own
+    # folding may leave the first line empty, which shows as a leading space.
+    mail.set_raw("Subject", Header(content.subject.replace("=?", "= ?"), header_name="Subject").encode())
+    mail["From"] = _mailbox(sender)
+    mail["To"] = _mailbox(to) if to else "undisclosed-recipients:;"
     mail["Date"] = format_datetime(at.replace(tzinfo=UTC))
     mail["Message-ID"] = f"<{key}@zooaudit>"
     mail["Auto-Submitted"] = "auto-generated"
@@ -93,6 +96,16 @@ def message(content: Content, sender: str, to: str, key: str, at: datetime, repo
     if report is not None:
         mail.add_attachment(report, "text", "html", filename="report.html", params={"charset": "utf-8"})
     return mail.as_bytes()
+
+
+def address(mailbox: str) -> str:
+    """The address in `Name <address>`. The config's names are not quoted, so they may hold commas."""
+    return mailbox.rpartition("<")[2].strip().removesuffix(">")
+
+
+def _mailbox(text: str) -> Address:
+    user, _, domain = address(text).rpartition("@")
+    return Address(text.rpartition("<")[0].strip().strip('"'), user, domain)
 
 
 def _render(name: str, values: Mapping[str, Any]) -> str:

@@ -67,9 +67,11 @@ def chart(incident: Incident) -> Chart | None:
     if blamed := [row for row in words.culprits(worst) if row["added_s"] > 0][:MOST_BARS]:
         bars = [(words.operator(row), 0.0, row["added_s"], words.signed(row["added_s"])) for row in blamed]
         return Chart(_bars(bars), "Time added, by operator.")
-    pairs = [(f.subject, *pair) for f in findings[:MOST_BARS] if (pair := words.figures(f)) and min(pair) > 0]
+    _, names = words.shared_ending([finding.subject for finding in findings[:MOST_BARS]])
+    measured = zip(names, map(words.figures, findings), strict=False)
+    pairs = [(name, *pair) for name, pair in measured if pair and min(pair) > 0]
     if bars := [(name, 1.0, new / old, words.share(new / old - 1, "+")) for name, old, new in pairs if new < old * 1e9]:
-        return Chart(_bars(bars), "After, against before in grey.")
+        return Chart(_bars(bars), "The change, as a share of the value before.")
     return None
 
 
@@ -88,7 +90,7 @@ def _series(finding: Finding, points: Sequence[tuple[datetime, float]], before: 
     def y(value: float) -> float:
         return bottom - (bottom - top) * ((value - low) / (high - low) if high > low else 0.5)
 
-    canvas = Canvas(144)
+    canvas = Canvas(148)
     canvas.box((left, y(before - spread)), (right, y(before + spread)), BAND)
     canvas.line([(left, y(before)), (right, y(before))], BASE)
     if first_bad and start <= first_bad <= end:

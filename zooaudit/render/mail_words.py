@@ -4,6 +4,7 @@
 """
 
 import math
+import re
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -88,7 +89,7 @@ def card(incident: Incident, options: Sequence[str], report: str, *, whole: bool
     number, commands = str(incident.incident_id), []
     if incident.state not in ("accepted", "resolved"):
         commands.append(("On it", command(["ack", number, "--days", "7"], options)))
-        commands.append(("Intended", command(["accept", number, "--reason", "why"], options)))
+        commands.append(("Intended", command(["accept", number, "--reason", "intended"], options)))
     if any(part.rest for part in parts):
         commands.append(("All of it", command(["explain", number], options)))
     label = incident.state if whole else LABELS.get(incident.news or "", incident.state)
@@ -151,13 +152,14 @@ def _table(findings: Sequence[Finding], whole: bool) -> list[list[str]]:
         return []
     one_file = len({finding.path for finding in findings}) == 1
     alike = len({finding.subject for finding in findings}) < len(findings) and not one_file
-    rows = [["", "before", "after", "change", "usual noise", "line"]]
-    for finding in findings:
+    ending, names = shared_ending([safe(finding.path if alike else finding.subject) for finding in findings])
+    rows = [[clip(ending, LONGEST_NAME), "before", "after", "change", "usual noise", "line"]]
+    for name, finding in zip(names, findings, strict=True):
         before, after = figures(finding) or (0, 0)
         unit, noise = finding.details.get("unit"), number(finding.details.get("noise"))
         rows.append(
             [
-                clip(safe(finding.path if alike else finding.subject), None if whole else LONGEST_NAME),
+                clip(name, None if whole else LONGEST_NAME),
                 quantity(before, unit),
                 quantity(after, unit),
                 share((after - before) / abs(before), "+") if before else "",
@@ -167,6 +169,14 @@ def _table(findings: Sequence[Finding], whole: bool) -> list[list[str]]:
         )
     filled = [column for column in range(len(rows[0])) if not column or any(row[column] for row in rows[1:])]
     return [[row[column] for column in filled] for row in rows]
+
+
+def shared_ending(names: Sequence[str]) -> tuple[str, list[str]]:
+    """Takes off an "on DEVICE" or "(TARGET)" that all the names end in, so that a table fits a phone."""
+    endings = (names[0][found.start() :] for found in re.finditer(r" on | \(", names[0]))
+    shared = [ending for ending in endings if len(names) > 1 and all(name.endswith(ending) for name in names)]
+    ending = shared[0] if shared else ""
+    return ending.strip(), [name.removesuffix(ending) for name in names]
 
 
 def aligned(table: Sequence[Sequence[str]]) -> list[str]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -37,16 +38,20 @@ WITH members AS (
     QUALIFY closed_run IS NOT DISTINCT FROM first(closed_run) OVER (
         PARTITION BY incident_id ORDER BY closed_run DESC NULLS FIRST)
 ), turns AS (
-    SELECT *, row_number() OVER (PARTITION BY check_name, incident_id ORDER BY size DESC, path, line, key) AS turn
+    SELECT *, row_number() OVER (PARTITION BY check_name, incident_id ORDER BY size DESC, path, line, key) AS turn,
+           -- A mail about findings that joined must show those, even if the ones told before are worse.
+           coalesce(first_run >= news_run, false) AS joined
     FROM members
+    LEFT JOIN (SELECT incident_id, min(run_id) AS news_run FROM store.incident_events WHERE untold
+               GROUP BY incident_id HAVING bool_and(event = 'worsened')) USING (incident_id)
 ), ranked AS (
-    SELECT *, row_number() OVER (PARTITION BY check_name ORDER BY if($varied, turn, 0), store.gravity(severity) DESC,
-                                 size DESC, path, line, key) AS rank
+    SELECT *, row_number() OVER (PARTITION BY check_name ORDER BY if($varied, turn, 0), joined DESC,
+                                 store.gravity(severity) DESC, size DESC, path, line, key) AS rank
     FROM turns
 )
 SELECT check_name, coalesce(any_value(c.title), check_name), arg_max(f.severity, store.gravity(f.severity)),
        any_value(c.advice), count(*) AS findings, count(DISTINCT f.path),
-       list((incident_id, subject, message, f.path, line, v.commit, series_id, details) ORDER BY rank)
+       list((details, incident_id, subject, message, f.path, line, v.commit, series_id) ORDER BY rank)
            FILTER ($most IS NULL OR rank <= $most)
 FROM ranked f LEFT JOIN store.check_results c USING (check_name) LEFT JOIN store.versions v USING (version_id)
 GROUP BY check_name
@@ -97,7 +102,7 @@ def last_run(con: DuckDBPyConnection) -> Run:
         "SELECT compares, subjects - compared, not_compared FROM checks ORDER BY check_name"
     ).fetchall():
         if noun is None:
-            undecided += missed
+            undecided += missed > 0
             continue
         gaps += [Gap(reason["subjects"], noun, reason["reason"]) for reason in reasons]
         if rest := missed - sum(reason["subjects"] for reason in reasons):
@@ -133,13 +138,15 @@ def _in_full(con: DuckDBPyConnection, brief: Incident, most: int | None) -> Inci
 
 def _groups(con: DuckDBPyConnection, ids: Sequence[int], most: int | None, *, varied: bool) -> list[Group]:
     rows = con.execute(_GROUPS, {"ids": ids, "most": most, "varied": varied}).fetchall()
-    return [Group(*row[:6], [Finding(*found[:7], _details(found[7])) for found in row[6]]) for row in rows]
+    return [
+        Group(check, title, severity, advice, count, files, [_finding(*found) for found in worst])
+        for check, title, severity, advice, count, files, worst in rows
+    ]
 
 
-def _details(text: str | None) -> dict[str, object]:
-    """A user's own check may put anything there."""
-    try:
-        value = json.loads(text or "{}")
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
+def _finding(details: str | None, *columns: Any) -> Finding:
+    """A user's own check may put anything in `details`."""
+    with suppress(ValueError):
+        if isinstance(parsed := json.loads(details or "{}"), dict):
+            return replace(Finding(*columns), details=parsed)
+    return Finding(*columns)

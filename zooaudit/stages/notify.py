@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from email.utils import parseaddr
 
 from duckdb import DuckDBPyConnection
 
@@ -38,7 +37,7 @@ class Outcome:
 
 
 def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime) -> Outcome:
-    outcome, outbox = Outcome(), Outbox(config.warehouse)
+    outcome, outbox = hush(con), Outbox(config.warehouse)  # a backfill may have been killed before it got to that
     incidents = news.incidents(con)
     letters = {to: mine for to, mine in audiences(config, incidents).items() if any(i.news for i in mine)}
     if not letters and _heartbeat_is_due(con, config, as_of):
@@ -55,7 +54,7 @@ def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime
         told = con.execute("UPDATE store.incident_events SET untold = false WHERE untold").fetchall()[0][0]
         if letters:
             schema.set_meta(con, "mailed_at", as_of.isoformat())
-    outcome.changed = told > 0
+    outcome.changed |= told > 0
     return deliver(config, outcome)
 
 
@@ -100,14 +99,17 @@ def mail_failure(config: Config, reason: str) -> None:
     """Says that a run did not finish. It needs no database and sends before it writes, since the disk may be full."""
     at, settings = now(), config.mail
     content = mail.failure(reason, at, news.options(config), settings.subject_prefix)
+    reachable = bool(settings.host)
     with Server(settings) as server:
         for to in keepers(config):
             key = digest(uuid.uuid4().hex)
             message = mail.message(content, settings.sender, to, key, at)
-            if settings.host:
-                with suppress(Undelivered):
+            if reachable:
+                try:
                     server.send(message)
                     continue
+                except Undelivered as failure:
+                    reachable = failure.verdict != "server"
             with suppress(OSError):
                 Outbox(config.warehouse).put(message, f"{at:%Y%m%dT%H%M%S}-failed", key, to_send=bool(settings.host))
 
@@ -131,7 +133,7 @@ def audiences(config: Config, incidents: Sequence[Incident]) -> dict[str, list[I
 
 
 def address(to: str) -> str:
-    return (parseaddr(to)[1] or to).lower()
+    return mail.address(to).lower()
 
 
 def _heartbeat_is_due(con: DuckDBPyConnection, config: Config, as_of: datetime) -> bool:

@@ -7,11 +7,11 @@ import time
 from contextlib import suppress
 from email import policy
 from email.parser import HeaderParser
-from email.utils import parseaddr
 from typing import Literal, Self
 
 from zooaudit.config.settings import MailConfig
 from zooaudit.records.errors import ZooauditError
+from zooaudit.render.mail import address
 
 PORTS = {"starttls": 587, "tls": 465, "none": 25}
 TIMEOUT_S = 30.0
@@ -64,8 +64,8 @@ class Server:
             raise self._explained(error) from None
 
     def _attempt(self, message: bytes) -> None:
-        sender, to = parseaddr(self._settings.sender)[1], recipient(message)
-        if not to:
+        sender, to = address(self._settings.sender), recipient(message)
+        if "@" not in to:
             raise Undelivered("the message has no recipient", "refused")
         try:
             session = self._session or self._connect()
@@ -147,7 +147,7 @@ class Server:
 
 def recipient(message: bytes) -> str:
     headers = HeaderParser(policy=policy.compat32).parsestr(message.decode(errors="replace"))
-    return parseaddr(" ".join(str(headers.get("To", "")).split()))[1]
+    return address(str(headers.get("To", "")))
 
 
 def _answer(code: int, said: bytes | str) -> str:
