@@ -1,7 +1,7 @@
 -- The newest value of each series, for the 12 devices and the 200 models with the most findings.
 WITH placed AS (
     SELECT s.*, f.incident_id, f.category,
-           (device, runtime) AS place, (model, metric, variant, unit, if(kind = 'profile', path, NULL) IS NULL) AS thing,
+           (device, runtime) AS place, (model, metric, variant, unit, kind) AS thing,
            count(*) OVER () AS total
     FROM series s
     LEFT JOIN (

@@ -1,12 +1,26 @@
 """`zooaudit demo`."""
 
+from __future__ import annotations
+
 import shlex
+from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from zooaudit.cli import _options
-from zooaudit.cli._output import progress, say, say_all
+from zooaudit.cli._output import complain, progress, say, say_all
+
+if TYPE_CHECKING:
+    from zooaudit.config.settings import Config
+    from zooaudit.records.summary import Summary
+
+TRY_NEXT = (
+    "zooaudit incidents",
+    'zooaudit sql "SELECT model, device, first_bad_at, ratio FROM regressions"',
+    "zooaudit diff zoo/models/mxnet/resnet18-symbol.json zoo/models/ncnn/resnet18.param",
+)
 
 
 @click.command("demo", short_help="Build a simulated zoo, audit its 30 nights, and show the mail and the report.")
@@ -30,13 +44,11 @@ def command(folder: Path) -> int:
       zooaudit demo
       zooaudit demo --dir /tmp/demo
     """
-    from zooaudit import api
-    from zooaudit.cli._summary import complain, short
+    from zooaudit.cli._summary import short
     from zooaudit.config.loading import load
     from zooaudit.demo import story
     from zooaudit.records.arrow import spare_pandas
     from zooaudit.records.times import now
-    from zooaudit.stages.audit import auditing
     from zooaudit.stages.crew import hired
 
     spare_pandas()
@@ -44,45 +56,50 @@ def command(folder: Path) -> int:
     say(f"A simulated zoo in {folder}: real architectures, invented timings.", "bold")
     zoo = story.Story(folder, now())
     config = load(zoo.config)
-    with progress() as tell, hired(config, tell) as crew:
+    with hired(config) as crew:
         crew.warm_up()
         for stretch in zoo.stretches():
             say()
             say_all(f"  Night {night:>2}  {event}" for night, event in stretch.events)
-            if stretch.night == story.LAST:
-                summary = api.run(config=zoo.config, as_of=stretch.as_of)
-            else:  # the same stages, without the seconds that Prefect takes
-                with auditing(config, as_of=stretch.as_of) as audit:
-                    for stage in audit.stages:
-                        stage()
-                summary = audit.summary
-            with progress():  # clears the line of progress
-                pass
-            verdict = f"compared {summary.compared} of {summary.subjects}, {'a' if summary.news else 'no'} mail"
-            say(f"  Audit of night {stretch.night}: {verdict}.", "bold")
+            with progress() as crew.tell:
+                summary = _audit(config, stretch.as_of, as_flow=stretch.night == story.LAST)
+            mailed = "one mail" if summary.news else "nothing to mail"
+            say(
+                f"  Audit of night {stretch.night}: compared {summary.compared} of {summary.subjects}; {mailed}.",
+                "bold",
+            )
             say_all(f"    {news}" for news in summary.news)
+    for file in sorted(config.warehouse.glob("outbox/*.eml"))[-1:]:
+        say()
+        say(f"The last mail, from {short(file.parent)}:", "bold")
+        say_all(f"  | {line}".rstrip() for line in _as_text(file))
     say()
-    say_all(_last_mail(config.warehouse))
-    say()
-    say(f"The report: {summary.report and summary.report.as_uri()}", "bold")
+    if summary.report:
+        say(f"The report: {summary.report.as_uri()}", "bold")
     say("Try next:")
-    say(f"  cd {shlex.quote(short(folder))}")
-    say("  zooaudit incidents")
-    say('  zooaudit sql "SELECT model, device, first_bad_at, ratio FROM regressions"')
-    say("  zooaudit diff zoo/models/mxnet/resnet18-symbol.json zoo/models/ncnn/resnet34.param")
+    say_all(f"  {line}" for line in (f"cd {shlex.quote(short(folder))}", *TRY_NEXT))
     for reason in summary.reasons:
         complain(f"The run is incomplete: {reason}.")
     return 3 if summary.reasons else 0
 
 
-def _last_mail(warehouse: Path) -> list[str]:
+def _audit(config: Config, as_of: datetime, *, as_flow: bool) -> Summary:
+    """The stages are the same either way; the flow adds Prefect's record of them."""
+    from zooaudit import api
+    from zooaudit.stages.audit import auditing
+
+    if as_flow:
+        return api.run(config=config.file, as_of=as_of)
+    with auditing(config, as_of=as_of) as audit:
+        for stage in audit.stages:
+            stage()
+    return audit.summary
+
+
+def _as_text(file: Path) -> list[str]:
     import email
     import email.policy
 
-    files = sorted(warehouse.glob("outbox/*.eml"))
-    if not files:
-        return []
-    mail = email.message_from_bytes(files[-1].read_bytes(), policy=email.policy.default)
+    mail = email.message_from_bytes(file.read_bytes(), policy=email.policy.default)
     body = mail.get_body(("plain",))
-    lines = [f"Subject: {mail['Subject']}", "", *(body.get_content().splitlines() if body else [])]
-    return [f"The last mail, {files[-1]}:", "", *(f"  | {line}".rstrip() for line in lines)]
+    return [f"Subject: {mail['Subject']}", "", *(body.get_content().splitlines() if body else [])]

@@ -33,9 +33,11 @@ def command(config: str | None, warehouse: str | None, output: Path | None, as_j
 
     folder = load(config, (), warehouse).warehouse
     file = output or folder / report.NAME
+    if file.exists() and not file.is_file():  # the rename would replace a device or a pipe
+        raise UsageError(f"{file} is not a plain file; choose another place with --output.")
     with reading(folder) as con:
         try:
-            report.write(con, file)
+            report.write(con, file.resolve())
         except OSError as error:
             raise UsageError(f"Cannot write {file}: {error.strerror}; choose another place with --output.") from None
     if as_json:

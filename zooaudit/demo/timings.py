@@ -60,16 +60,11 @@ def _task(layer: Layer) -> tuple[str, list[object]]:
 
 def kernels(net: Network, device: Device, *, fuses_residuals: bool) -> list[Kernel]:
     """What ONNX Runtime runs. A residual's Add and Relu cost nothing while they are part of the convolution."""
-    residuals = {layer.inputs[0].name for layer in net.layers if layer.kind == "add" and fuses_residuals}
     op_types = {"max_pool": "MaxPool", "mean": "GlobalAveragePool", "dense": "Gemm"}
     found = []
     for layer in net.layers[1:]:
         cost_s = device.cost_s(layer)
-        if layer.kind == "conv":
-            found.append(
-                Kernel(layer.name, "FusedConv" if layer.relu or layer.name in residuals else "Conv", layer, cost_s)
-            )
-        elif layer.kind != "add":
+        if layer.kind != "add":
             found.append(Kernel(layer.name, op_types.get(layer.kind, layer.kind.capitalize()), layer, cost_s))
         elif not fuses_residuals:
             found += [Kernel(layer.name, "Add", layer, 3 * cost_s), Kernel(f"{layer.name}_relu", "Relu", layer, cost_s)]

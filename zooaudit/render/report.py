@@ -63,7 +63,7 @@ def verdict(run: Row, incidents: list[Row]) -> Verdict:
     counts = incidents[0] if incidents else dict.fromkeys(("open", "open_errors", "open_news", "quiet", "resolved"), 0)
     new, old = counts["open_news"], counts["open"] - counts["open_news"]
     news = f"{counted(new, 'incident')} {'is' if new == 1 else 'are'} new or worse"
-    rest = [f"{old:,} still open"] * bool(old)
+    rest = [f"{old:,} from earlier runs still open"] * bool(old)
     rest += [f"{counts['quiet']:,} acknowledged or muted"] * bool(counts["quiet"])
     rest += [f"{counts['resolved']:,} resolved in this run"] * bool(counts["resolved"])
     tone = "error" if counts["open_errors"] else "warning"
@@ -98,6 +98,11 @@ def grid(series: list[Row], trends: list[Row]) -> Grid:
 def _compact(count: int) -> str:
     scale, letter = next((pair for pair in ((1e12, "T"), (1e9, "G"), (1e6, "M")) if count >= pair[0] * 0.9995), (0, ""))
     return f"{count / scale:.3g} {letter}" if scale else f"{count:,}"
+
+
+def _path(path: str | None) -> Markup:
+    """On a narrow screen it breaks after a folder."""
+    return Markup("/<wbr>").join(_text(path).split("/"))
 
 
 def _text(value: Any) -> Any:
@@ -136,6 +141,7 @@ def _environment() -> Environment:
         counted=counted,
         duration=duration,
         number="{:,}".format,
+        path=_path,
         quantity=report_charts.quantity,
         worse=report_charts.worse,
     )

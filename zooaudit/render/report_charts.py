@@ -92,11 +92,11 @@ def chart(series: dict[str, Any], silent_until: datetime | None = None) -> Chart
     def is_bad(moment: datetime) -> bool:
         return bool(first_bad_at and moment >= first_bad_at)
 
-    summary = f"{quantity(last_value, unit)} on {last_at:%Y-%m-%d}"
+    summary = f"newest {quantity(last_value, unit)}"
     if baseline is not None:
-        summary += f"; baseline {quantity(baseline, unit)}"
+        summary += f", baseline {quantity(baseline, unit)}"
     if series["noise"] is not None:
-        summary += f", usual noise {series['noise']:.1%}"
+        summary += f", noise {series['noise']:.1%}"
     days = {f"{moment:%b} {moment.day}": x(moment) for moment in (start, end)}
     return Chart(
         series["name"],

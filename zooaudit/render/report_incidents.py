@@ -40,7 +40,8 @@ class Story(NamedTuple):
     """Each with the `notes` that no finding before it has."""
     charts: list[Chart]
     culprits: list[Culprit]
-    culprits_path: str | None
+    culprits_of: str | None
+    """The series, or else the file, that they explain."""
     changes: Changes
     advice: str | None
 
@@ -66,14 +67,15 @@ def _story(incident: Row, findings: list[Row], series: dict[str, Row], advice: s
         told.update(finding["notes"])
     charted = list(dict.fromkeys(each["series_id"] for each in findings if each["series_id"] in series))
     silent_until = as_of if incident["category"] == "coverage" else None
-    breakdowns = ((_culprits(each.get("culprits")), row["path"]) for each, row in zip(details, findings, strict=True))
-    culprits, path = next((pair for pair in breakdowns if pair[0]), ([], None))
+    names = [series[each["series_id"]]["name"] if each["series_id"] in series else each["path"] for each in findings]
+    breakdowns = ((_culprits(each.get("culprits")), name) for each, name in zip(details, names, strict=True))
+    culprits, culprits_of = next((pair for pair in breakdowns if pair[0]), ([], None))
     return Story(
         incident,
         findings,
         [chart(series[series_id], silent_until) for series_id in charted[:MOST_CHARTS]],
         culprits,
-        path,
+        culprits_of,
         changes(next(filter(None, (each.get("changes") for each in details)), None)),
         advice,
     )

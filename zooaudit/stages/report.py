@@ -1,6 +1,7 @@
 """The report: takes a connection, gathers rows with the queries in sql/report/, and writes one HTML file."""
 
 import json
+import os
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ NAME = "report.html"
 def write(con: DuckDBPyConnection, file: Path) -> Path:
     """Under another name first, so that a web server never hands out half of it."""
     text = page(gather(con))
-    draft = file.with_name(f".{file.name}.new")
+    draft = file.with_name(f".{file.name}.{os.getpid()}")
     try:
         draft.write_text(text, encoding="utf-8", errors="replace")
         draft.replace(file)

@@ -52,6 +52,8 @@ function enliven(table) {
     const button = element("button", { type: "button", onclick: () => sort(column) });
     button.append(...heading.childNodes);
     heading.append(button);
+    // On a phone the cells flow as text, where a figure needs its heading beside it.
+    if (heading.matches(".number")) for (const row of rows) row.cells[column].dataset.label = button.textContent;
   });
   if (rows.length >= FILTER_FROM_ROWS) {
     const bar = element("div", { className: "filter" });

@@ -1,0 +1,123 @@
+import re
+import shlex
+import shutil
+from datetime import datetime
+
+import pytest
+
+from zooaudit import api
+from zooaudit.cli import invoke
+from zooaudit.demo import story
+from zooaudit.records.errors import UsageError
+
+
+def rows(demo, query):
+    with api.connect(demo.warehouse) as con:
+        return con.execute(query).fetchall()
+
+
+def test_each_planted_event_is_one_incident_and_nothing_else_is_above_a_note(demo):
+    assert demo.status == 0
+    found = rows(
+        demo,
+        """SELECT opened_run, list_sort(list(DISTINCT f.check_name)),
+                  list_sort(list(DISTINCT regexp_replace(f.path, '^nightly/[^/]+/', '')))
+        FROM history.findings f LEFT JOIN incidents USING (incident_id)
+        WHERE f.severity <> 'note' GROUP BY incident_id, opened_run ORDER BY ALL""",
+    )
+    assert found == [
+        (2, ["file_damaged"], ["models/mxnet/resnet34-symbol.json"]),
+        (2, ["format_drift"], ["phone/ncnn/results.csv"]),
+        (2, ["series_overdue"], ["kiosk/ncnn/results.csv"]),
+        (3, ["catalog_drift", "catalog_impact"], ["catalogs/ncnn.json", "models/ncnn/squeezenet.param"]),
+        (
+            3,
+            ["profile_slower", "series_slower"],
+            ["server/onnxruntime/resnet18.profile.json", "server/onnxruntime/results.csv"],
+        ),
+        (3, ["tuning_slower"], ["tuning/board.log"]),
+    ]
+    assert rows(demo, "SELECT state FROM incidents") == [("open",)] * 6
+    assert rows(demo, "SELECT DISTINCT model, device FROM regressions ORDER BY ALL") == [
+        ("resnet18", "server"),
+        ("resnet34", "server"),
+    ]
+
+
+def test_the_spike_was_the_newest_night_of_an_audit_that_mailed_nothing(demo):
+    spikes = rows(
+        demo,
+        """SELECT max(value) / median(value) > 1.3,
+                  arg_max(measured_at, value)::DATE = (SELECT min(as_of)::DATE FROM runs)
+        FROM points WHERE device = 'phone' GROUP BY series_id""",
+    )
+    assert spikes == [(True, True)] * 4
+    assert rows(demo, "SELECT compared >= 16 FROM runs WHERE run_id = 1") == [(True,)]
+    assert len(list(demo.warehouse.glob("outbox/*.eml"))) == 2
+
+
+def test_the_architectures_are_the_real_ones_in_every_framework(demo):
+    models = rows(
+        demo,
+        """SELECT regexp_extract(path, '/(\\w+)[^/]*$', 1), count(DISTINCT framework), list(DISTINCT macs),
+                  bool_and(loads)
+        FROM history.models GROUP BY ALL ORDER BY ALL""",
+    )
+    assert [(name, n, [round(m / 1e6) for m in macs], loads) for name, n, macs, loads in models] == [
+        ("mobilenet_v1", 3, [569], True),
+        ("resnet18", 3, [1814], True),
+        ("resnet34", 3, [3664], True),
+        ("squeezenet", 3, [349], True),
+    ]
+
+
+def test_it_ends_with_the_last_mail_and_says_everywhere_that_it_is_simulated(demo):
+    mail = demo.printed.partition("Subject: ")[2]
+    assert mail.startswith("[simulated zoo]")
+    for cause in ("Add", "Dropout", "squeezenet.param", "tuning/board.log", "mobilenet_v1"):
+        assert cause in mail
+    assert demo.report.as_uri() in mail
+    assert "simulated" in demo.printed.splitlines()[0]
+    assert "simulated" in (demo.folder / story.LABEL).read_text()
+    assert "simulated" in re.search("<title>(.*)</title>", demo.report.read_text())[1]
+
+
+def test_the_commands_to_try_next_work(demo, monkeypatch, capsys):
+    (_, folder), *commands = map(shlex.split, demo.printed.partition("Try next:\n")[2].splitlines())
+    monkeypatch.chdir(folder)
+    for (_, *arguments), expected in zip(commands, ("kiosk", "resnet34", "kept the network"), strict=True):
+        assert invoke(arguments) == 0
+        assert expected in capsys.readouterr().out
+
+
+def test_the_zoo_is_the_same_every_time(tmp_path):
+    contents = []
+    for folder in (tmp_path / "a", tmp_path / "b"):
+        story.clear(folder)
+        list(story.Story(folder, datetime(2031, 3, 30, 9)).stretches())
+        contents.append({file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()})
+    assert contents[0] == contents[1]
+    assert sorted(night.name for night in folder.glob("zoo/nightly/*")) == [f"2031-03-{n:02}" for n in range(1, 31)]
+
+
+def test_an_earlier_demo_is_replaced(demo, tmp_path):
+    folder = shutil.copytree(demo.folder, tmp_path / "demo", symlinks=True)
+    story.clear(folder)
+    assert not any(folder.iterdir())
+
+
+@pytest.mark.parametrize("mine", ["notes.txt", "zoo/models/mine.param", "warehouse/mine.sql"])
+def test_an_earlier_demo_with_a_file_of_the_users_is_left_alone(demo, tmp_path, mine):
+    folder = shutil.copytree(demo.folder, tmp_path / "demo", symlinks=True)
+    (folder / mine).write_text("mine")
+    before = sorted(folder.rglob("*"))
+    with pytest.raises(UsageError, match=mine):
+        story.clear(folder)
+    assert sorted(folder.rglob("*")) == before
+
+
+def test_a_real_zoo_is_never_taken_for_a_demo(zoo, capsys):
+    zoo.put("model.param", "mine")
+    assert invoke(["demo", "--dir", str(zoo.home)]) == 2
+    assert "--dir" in capsys.readouterr().err
+    assert (zoo.files / "model.param").read_text() == "mine"
