@@ -7,6 +7,7 @@ from support.git import FIRST_DAY, link
 from support.sources import FILE_CHECKS, HEADER, backfill, landed_rows, point_at, results, twin
 
 from zooaudit.stages import backfill as stage
+from zooaudit.stages.audit import auditing
 
 HISTORY = (
     "SELECT path, seq, commit, version_at, sha256, status, is_current, version_id FROM history.artifacts",
@@ -19,6 +20,13 @@ HISTORY = (
 
 def history(zoo):
     return [zoo.rows(f"{query} ORDER BY ALL") for query in HISTORY]
+
+
+def land_only(zoo):
+    """A run without its checks, which the next whole run catches up with."""
+    with auditing(zoo.config) as audit:
+        for step in (audit.crawl, audit.read, audit.land):
+            step()
 
 
 def forty_days():
@@ -57,32 +65,31 @@ def test_forty_commits_give_forty_points_and_the_step_without_mail(zoo, reposito
     ((model, first_bad_at, ratio),) = zoo.rows("SELECT model, first_bad_at, ratio FROM regressions")
     assert (model, first_bad_at, ratio) == ("tinynet", days[25], pytest.approx(1.3, abs=0.03))
     assert (done.commits, done.summary.status) == (40, "complete")
-    assert [each.commit for each in done.incidents if "tinynet" in each.title] == [commits[25]]
+    assert [each.commit for each in done.incidents if "slower" in each.title] == [commits[25]]
     zoo.audit(zoo.night)
     assert not list(zoo.warehouse.rglob("*.eml"))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_the_history_is_that_of_a_run_after_every_commit_whenever_it_is_loaded(zoo, repository, monkeypatch, seed):
+def test_the_history_is_that_of_a_run_after_every_commit_whenever_it_is_loaded(zoo, repository, monkeypatch):
     monkeypatch.setattr(stage, "SLICE_COMMITS", 5)
     point_at(zoo, repository.url)
     nightly, late = twin(zoo, "nightly"), twin(zoo, "late")
-    for day, files in enumerate(eventful(seed)):
+    for day, files in enumerate(eventful(1)):
         repository.commit(files)
-        if seed == 1:
-            nightly.audit(only=FILE_CHECKS)
-        if day in (3, 9, 13):
+        land_only(nightly)
+        if day in (3, 13):
+            land_only(late)
+        if day == 9:
             late.audit(only=FILE_CHECKS)
+    nightly.audit(only=FILE_CHECKS)
     backfill(zoo)
     backfill(late)
 
     assert zoo.column("SELECT value FROM measurements WHERE path = 'grown.csv' ORDER BY measured_at") == [
         pytest.approx(day / 1000) for day in range(1, 15)
     ]
-    assert history(late) == history(zoo)
-    if seed == 1:
-        assert history(nightly) == history(zoo)
-        assert landed_rows(nightly) == landed_rows(zoo)  # so the old lines of a file that grew are stored once
+    assert history(late) == history(zoo) == history(nightly)
+    assert landed_rows(nightly) == landed_rows(zoo)  # so the old lines of a file that grew are stored once
 
 
 class Interrupted(BaseException):

@@ -16,7 +16,7 @@ from zooaudit.stages.crew import hired
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A scheduler, and two worker processes that are restarted when they die. To save restarts, Dask retries nothing."""
+    """A scheduler and two worker processes, restarted when they die. To save restarts, Dask retries nothing."""
     import dask
     from distributed import LocalCluster
 
@@ -89,12 +89,12 @@ def test_what_is_missing_is_said(zoo, audit_on, monkeypatch):
 
 def test_the_backfill_command_on_a_cluster(zoo, cluster, prefect_server):
     repository = Repository(zoo.home / "zoo.git")
-    _, cut = repository.commit({"r.csv": results(net=1)}, {"r.csv": results(net=2), "x-symbol.json": "{"})
+    _, cut = repository.commit({"r.csv": results(net=1)}, {"r.csv": results(net=2), "x-symbol.json": "{" * 2**19})
     point_at(zoo, repository.url, top=f"workers = 0\ndask_scheduler = '{cluster.scheduler_address}'")
     tasks = cluster.scheduler.n_tasks
     done = prefect_server.zooaudit("backfill", "--config", zoo.config_file, "--json")
 
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     assert "Loading zoo: commit 1 of 2, 2031-01-01" in done.stderr
     assert [each["commit"] for each in json.loads(done.stdout)["incidents"]] == [cut]
     assert zoo.column("SELECT value FROM measurements ORDER BY measured_at") == [0.001, 0.002]

@@ -4,8 +4,8 @@ import shutil
 from datetime import timedelta
 
 from samples import all_samples
-from support.zoo import Zoo
 
+from support.zoo import Zoo
 from zooaudit.records import TABLES
 from zooaudit.stages.audit import auditing
 from zooaudit.stages.backfill import Backfill

@@ -47,7 +47,7 @@ class Standing:
     state: str
     title: str
     commit: str | None
-    """For a git source, the commit of the earliest version that its findings name."""
+    """For a git source, the commit of its first bad result, or else of the file that it is about."""
 
 
 @dataclass

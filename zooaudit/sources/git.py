@@ -64,13 +64,15 @@ class Git(Versioned):
         with self._reading(Unreachable):
             objects = self._objects
         try:
-            if entry.size <= HELD_BYTES:
-                return io.BytesIO(objects.blob(blob_id))
-            return self.cache.open(f"blob {entry.ref}", partial(objects.copy, blob_id))
+            if entry.size > HELD_BYTES:
+                return self.cache.open(f"blob {entry.ref}", partial(objects.copy, blob_id))
+            if len(data := objects.blob(blob_id)) == entry.size:  # dulwich gives what there is of a file cut short
+                return io.BytesIO(data)
         except OSError:
             raise
         except Exception:  # dulwich has no common class for a missing or damaged object
-            raise OSError(f"its object {entry.ref} is missing or damaged; run `git fsck`") from None
+            pass
+        raise OSError(f"its object {entry.ref} is missing or damaged; run `git fsck`")
 
     def origins(self, groups: Mapping[str, Collection[str]]) -> Mapping[str, Origin]:
         if not groups:

@@ -134,7 +134,10 @@ def _standing(con: DuckDBPyConnection) -> list[Standing]:
     rows = con.execute(
         """WITH commits AS (
             SELECT incident_id, arg_min(commit, version_at) AS commit
-            FROM findings JOIN store.timeline USING (version_id) GROUP BY ALL
+            FROM findings f
+            LEFT JOIN store.points p ON p.series_id = f.series_id AND p.measured_at = f.since
+            JOIN store.timeline t ON t.version_id = coalesce(p.version_id, f.version_id)
+            GROUP BY ALL
         )
         SELECT incident_id, severity, state, title, commit FROM store.incidents LEFT JOIN commits USING (incident_id)
         WHERE closed_at IS NULL ORDER BY store.gravity(severity) DESC, incident_id"""

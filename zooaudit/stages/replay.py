@@ -23,6 +23,9 @@ from zooaudit.stages.read import Harvest, read
 from zooaudit.stages.ties import Ties
 from zooaudit.stages.workers import Workers
 
+SMALL_BYTES = 256 * 1024
+"""A commit that brings less is read in this process: handing it to a worker would take longer than reading it."""
+
 
 class Replay:
     """`add` gathers commits in `plan` and `harvest`. Once those are landed, `begin` starts on the next ones."""
@@ -52,10 +55,11 @@ class Replay:
             for known in (self.entries, self.files, self.versions):
                 known.pop(path, None)
         self.entries |= written
-        self.bytes_seen += sum(entry.size for entry in written.values())
+        size = sum(entry.size for entry in written.values())
+        self.bytes_seen += size
         marks = self._marks(written)
         requests = [Request(entry, self._settings(path), marks.get(path)) for path, entry in written.items()]
-        probes, probed = look_at(self.config, step, self.workers, requests)
+        probes, probed = look_at(self.config, step, self._workers_for(size), requests)
         for path, file in probed.items():
             self._ties.add(path, companion_paths(path, file.format))
             if file.stamp is None:
@@ -68,7 +72,8 @@ class Replay:
         planner.finish()
         self.files |= {file.path: file for file in step.files}
         self.versions |= {version.path: version for version in step.versions}
-        self._gather(step, read([step], self.config.limits, self.workers, self.spool))
+        workers = self._workers_for(sum(job.size for job in step.jobs))
+        self._gather(step, read([step], self.config.limits, workers, self.spool))
 
     def arrive(self) -> None:
         """At the newest commit: the tree becomes the source's list of files."""
@@ -77,6 +82,9 @@ class Replay:
         self.plan.files = [
             file._replace(stamp=None) if path in self.unread else file for path, file in self.files.items()
         ]
+
+    def _workers_for(self, size: int) -> Workers:
+        return self.workers if size > SMALL_BYTES else Workers(0)
 
     def _marks(self, paths: Mapping[str, Entry]) -> dict[str, Mark]:
         """Where the whole lines of each path's standing version end."""
