@@ -6,4 +6,4 @@ FROM points JOIN series s USING (series_id)
 WHERE measured_at >= last_at - to_days($days::INTEGER) AND series_id NOT IN (
     SELECT series_id FROM regressions r WHERE r.series_id = s.series_id AND r.detected_at >= s.last_at - to_days($days::INTEGER))
 GROUP BY series_id, name, s.unit, s.higher_is_better, noise
-HAVING count(*) >= 10 AND worse > 1 + greatest($threshold, 2 * noise) ORDER BY worse DESC, name;
+HAVING count(*) >= 10 AND worse > 1 + greatest($threshold, 3 * noise) ORDER BY worse DESC, name;

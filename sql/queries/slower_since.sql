@@ -8,4 +8,5 @@ FROM series JOIN (
                ELSE measured_at::DATE <= coalesce(nullif($date, '')::DATE, last_at::DATE - 1) END
     GROUP BY series_id
 ) USING (series_id)
-WHERE worse > 1 + $times_noise * noise ORDER BY worse DESC, name;
+WHERE worse > 1 + $times_noise * sqrt(2) * noise  -- both points have their noise
+ORDER BY worse DESC, name;

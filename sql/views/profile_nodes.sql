@@ -14,8 +14,12 @@ WITH graph_clues AS (
                        'folder ' || source || '/' || parse_dirpath(path)]) AS clue
         FROM store.timeline WHERE is_current AND kind = 'graph' AND is_usable
         UNION
-        SELECT version_id, unnest(['name ' || name, 'shapes ' || shapes::VARCHAR])
-        FROM store.linkable_nodes WHERE EXISTS (FROM store.profile_rows)
+        SELECT version_id, 'name ' || name FROM store.linkable_nodes WHERE name IN (SELECT name FROM profiles)
+        UNION
+        SELECT version_id, clue
+        FROM (SELECT workload_id, 'shapes ' || [input, kernel]::VARCHAR AS clue FROM store.workload_rows
+              WHERE [input, kernel] IN (SELECT input_shapes[:2] FROM profiles))
+        JOIN store.linkable_nodes USING (workload_id)
     )
     WHERE clue IS NOT NULL
     QUALIFY count(*) OVER (PARTITION BY clue) <= 20
@@ -41,15 +45,17 @@ QUALIFY row_number() OVER (PARTITION BY version_id ORDER BY sum(weight) DESC, gr
 -- node_position: Its position in the graph.
 -- linked_by: name; or shapes, for convolutions and dense layers, those of equal shapes taken in order.
 CREATE VIEW profile_nodes AS
-WITH profiled AS (
+WITH graphs AS MATERIALIZED (
+    FROM store.profiled_graphs
+), profiled AS (
     SELECT p.*, g.graph_id, input_shapes[:2] AS shapes, row_number() OVER (alike ORDER BY position) AS ordinal,
            count(*) OVER alike AS equals
-    FROM profiles p JOIN store.profiled_graphs g USING (version_id)
+    FROM profiles p JOIN graphs g USING (version_id)
     WINDOW alike AS (PARTITION BY version_id, input_shapes[:2])
 ), nodes AS (
     SELECT * RENAME (version_id AS graph_id), count(*) OVER (PARTITION BY version_id, name) AS namesakes,
            row_number() OVER (alike ORDER BY position) AS ordinal, count(*) OVER alike AS equals
-    FROM store.linkable_nodes WHERE version_id IN (SELECT graph_id FROM store.profiled_graphs)
+    FROM store.linkable_nodes WHERE version_id IN (SELECT graph_id FROM graphs)
     WINDOW alike AS (PARTITION BY version_id, shapes)
 ), links AS (
     SELECT p, n, 'name' AS linked_by FROM profiled p JOIN nodes n USING (graph_id, name) WHERE namesakes = 1

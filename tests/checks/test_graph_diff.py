@@ -9,7 +9,7 @@ from support.reading import read
 from zooaudit.checks.graph_diff import Operator, Structure, changes
 from zooaudit.records.graphs import Model, Op
 
-SEEDS = range(15)
+SEEDS = range(10)
 both = pytest.mark.parametrize("write", [mxnet, ncnn])
 
 

@@ -13,7 +13,7 @@ NET, WIDER = chain(3, "relu", 3, 1), chain(3, "relu", 5, 1)
 
 def night(zoo, files):
     zoo.put_all(files)
-    zoo.audit(only=ONLY)
+    zoo.audit(mail=False, only=ONLY)
     return {each["path"]: each for each in zoo.findings("model_drift")}
 
 

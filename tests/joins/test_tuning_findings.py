@@ -10,9 +10,9 @@ COSTS = {8: 0.002, 16: 0.001, 32: 0.004}
 def test_a_slower_or_lost_tuning_names_its_models(zoo):
     zoo.put_all({"a.param": ncnn(chain(3, 3, 1)), "b-symbol.json": mxnet(chain(3)), "c.param": ncnn(chain(5))})
     zoo.put("cpu.log", record(0.001) + record(0.0005, kernel=1) + record(0.002, channels=8))
-    zoo.audit(only=ONLY)
+    zoo.audit(mail=False, only=ONLY)
     zoo.put("cpu.log", record(0.0025) + record(0.003, channels=8))
-    zoo.audit(only=ONLY)
+    zoo.audit(mail=False, only=ONLY)
     used, unused = zoo.findings("tuning_slower")
     assert used["message"].endswith("1 ms -> 2.5 ms, 2.50 times; adds 3 ms to a.param, 1.5 ms to b-symbol.json")
     assert json.loads(used["details"])["notes"] == [
@@ -30,7 +30,7 @@ def test_a_whole_log_that_jumps_changed_its_unit_and_never_becomes_the_baseline(
     def night(**factors):
         for name, factor in factors.items():
             zoo.put(f"{name}.log", log({channels: cost * factor for channels, cost in COSTS.items()}))
-        zoo.audit(only=ONLY)
+        zoo.audit(mail=False, only=ONLY)
         return zoo.rows("SELECT check_name, path, category FROM findings ORDER BY path")
 
     zoo.put("one.log", log(COSTS))
