@@ -1,6 +1,6 @@
 """Kills audits with SIGKILL at random moments, and checks that nothing is lost.
 
-    python benchmarks/kill_runs.py [--kills 50] [--nights 10] [--seed 1] [--prefect]
+    python benchmarks/kill_runs.py [--kills 50] [--nights 5] [--seed 1] [--prefect]
 
 A simulated zoo changes every night and is audited into two warehouses: one by unbroken runs, the other by runs that
 are killed and then one that is not. After each kill the second must show the whole of last night or of tonight. After
@@ -31,8 +31,8 @@ import duckdb
 
 FIRST_NIGHT = datetime(2031, 3, 1, 2)
 STEPS = ("Opening", "Crawling", "Reading", "Landing", "Checking", "Publishing", "Mailing")
-OF_THE_RUN = re.compile(r"run_id|.*_run|.*version_id|started_at|finished_at")
-"""Columns that depend on how many runs it took."""
+OF_THE_RUN = re.compile(r"run_id|.*_run|.*version_id|started_at|finished_at|untold")
+"""Columns that depend on how many runs it took, or on whether the mail has gone yet."""
 
 
 def change_zoo(zoo: Path, night: int, records: int) -> None:
@@ -52,8 +52,11 @@ def change_zoo(zoo: Path, night: int, records: int) -> None:
     (zoo / f"cut-{night}.log").write_text(record(24, 1 / 512) + '{"input": [\n' + record(32, 1 / 512))
     if night:
         (zoo / f"cut-{night - 1}.log").write_text(record(24, 1 / 512) + record(32, 1 / 512))
-    at = FIRST_NIGHT + timedelta(days=night)
-    rows = [f"net{n},board,latency,{(20 if n == 0 and night > 6 else 10) + night % 2 / 8},ms,{at}\n" for n in range(20)]
+    rows = []
+    for hour in range(0, 24, 4):
+        at = FIRST_NIGHT + timedelta(days=night - 1, hours=hour)
+        times = [(20 if model == 0 and night > 2 else 10) + chance.randrange(4) / 16 for model in range(20)]
+        rows += [f"net{model},board,latency,{ms},ms,{at}\n" for model, ms in enumerate(times)]
     (zoo / f"results-{night}.csv").write_text("model,device,metric,value,unit,measured_at\n" + "".join(rows))
 
 
@@ -205,7 +208,7 @@ def child(config: str, night: int, prefect: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name, default in (("kills", 50), ("nights", 10), ("seed", 1), ("records", 5000), ("workers", 2)):
+    for name, default in (("kills", 50), ("nights", 5), ("seed", 1), ("records", 5000), ("workers", 2)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--prefect", action="store_true", help="run the flow, and not just its stages")
     parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)

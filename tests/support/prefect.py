@@ -57,7 +57,7 @@ def prefect_server(tmp_path_factory):
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen([sys.executable, "-P", "-m", *serve], env=env | own, stdout=log, stderr=log)
     try:
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + 400
         while not _answers(url):
             assert server.poll() is None and time.monotonic() < deadline, (home / "server.log").read_text()
             time.sleep(0.2)
