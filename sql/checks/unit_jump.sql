@@ -9,7 +9,7 @@ WITH jumped AS (
     SELECT series_id, from_at, before, after, thousands,
            if(abs(thousands) = 1, 'a thousand', if(abs(thousands) = 2, 'a million', format('1e{}', 3 * abs(thousands))))
                || ' times ' || if(thousands > 0, 'larger', 'smaller') AS words
-    FROM store.unit_doubts WHERE until_at = 'infinity'
+    FROM store.unit_changes
 )
 SELECT series_id, newest_version_id AS version_id, newest_line AS line, name AS subject, 'unit' AS key,
        thousands IS NOT NULL AS failed,

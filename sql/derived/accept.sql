@@ -16,10 +16,12 @@ INSERT INTO store.stale_series FROM levels;
 
 -- Accepting a change of unit hands the detector the points that were kept from it, as the new level.
 CREATE OR REPLACE TEMP TABLE units AS
-SELECT series_id, unit_jump_at, last_at FROM series
-WHERE unit_jump_at IS NOT NULL AND series_id IN (SELECT series_id FROM accepting WHERE baseline = 'unit');
-INSERT INTO store.accepted_levels SELECT series_id, last_at FROM units;
-INSERT INTO store.stale_series SELECT series_id, unit_jump_at FROM units;
+FROM store.unit_changes JOIN store.series USING (series_id)
+WHERE series_id IN (SELECT series_id FROM accepting WHERE baseline = 'unit');
+INSERT INTO store.accepted_levels SELECT series_id, newest_at FROM units WHERE is_withheld;
+INSERT INTO store.stale_series SELECT series_id, from_at FROM units WHERE is_withheld;
+INSERT INTO store.accepted_versions SELECT newest_version_id, kind FROM units WHERE kind = 'profile';
+DELETE FROM store.restated_units WHERE series_id IN (SELECT series_id FROM units);
 
 UPDATE store.findings
 SET accepted = true, told_size = size, told_severity = severity,

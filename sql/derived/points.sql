@@ -98,6 +98,11 @@ WITH old_points AS (FROM store.points WHERE measured_at >= getvariable('since'))
 SELECT DISTINCT series_id, measured_at
 FROM ((FROM new_points EXCEPT FROM old_points) UNION ALL (FROM old_points EXCEPT FROM new_points));
 
-DELETE FROM store.points p USING changed c WHERE p.series_id = c.series_id AND p.measured_at = c.measured_at;
+CREATE OR REPLACE TEMP TABLE replaced AS
+FROM store.points SEMI JOIN changed USING (series_id, measured_at) WHERE measured_at >= getvariable('since');
+
+DELETE FROM store.points p USING replaced c
+WHERE p.series_id = c.series_id AND p.measured_at = c.measured_at
+  AND p.measured_at >= getvariable('since');
 INSERT INTO store.points BY NAME FROM new_points SEMI JOIN changed USING (series_id, measured_at) ORDER BY measured_at;
 INSERT INTO store.stale_series SELECT series_id, min(measured_at) FROM changed GROUP BY series_id;

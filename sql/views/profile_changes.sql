@@ -112,20 +112,13 @@ QUALIFY row_number() OVER (PARTITION BY s.source, lineage ORDER BY seq DESC) = 1
 CREATE VIEW store.profile_pasts AS
 WITH doubts AS (
     SELECT source, lineage, d.* FROM store.unit_doubts d JOIN store.profile_series USING (series_id)
-), accepted_units AS (
-    SELECT source, lineage, max(measured_at) AS from_at
-    FROM store.unit_jumps j JOIN store.profile_series USING (series_id)
-    WHERE EXISTS (FROM store.accepted_levels a WHERE a.series_id = j.series_id AND data_at >= j.measured_at)
-      AND NOT EXISTS (FROM doubts d WHERE d.series_id = j.series_id AND j.measured_at IN (d.from_at, d.until_at))
-    GROUP BY ALL
 )
 SELECT head_id, version_id, p.source, p.lineage, seq, version_at, iteration_s, spread,
        row_number() OVER (PARTITION BY head_id ORDER BY seq) AS age
 FROM store.pasts p
 JOIN store.timed_profiles USING (version_id)
-LEFT JOIN accepted_units u USING (source, lineage)
 ANTI JOIN doubts d ON d.source = p.source AND d.lineage = p.lineage AND version_at >= d.from_at AND version_at < d.until_at
-WHERE aspect = 'profile' AND version_at >= coalesce(u.from_at, '-infinity');
+WHERE aspect = 'profile';
 
 -- The version that each profile is held to: the first since the last accept, so a slowdown never moves it. A speed-up
 -- does: one of a fifth in the first week, or one that the detector confirmed.

@@ -20,6 +20,18 @@ FROM stretches s
 ANTI JOIN store.accepted_levels a ON a.series_id = s.series_id AND data_at >= from_at AND data_at < until_at
 WHERE thousands <> 0;
 
+-- One row per series whose newest values are probably in another unit.
+CREATE VIEW store.unit_changes AS
+WITH restated AS (
+    SELECT series_id, max(measured_at) AS from_at, arg_max(before, measured_at) AS before,
+           arg_max(after, measured_at) AS after, sum(thousands)::INTEGER AS thousands
+    FROM store.restated_units GROUP BY series_id
+)
+FROM (SELECT * EXCLUDE (until_at), true AS is_withheld FROM store.unit_doubts WHERE until_at = 'infinity'
+      UNION ALL BY NAME
+      SELECT *, false AS is_withheld FROM restated WHERE thousands <> 0)
+QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY is_withheld DESC) = 1;
+
 -- The view `series`, for use in this schema, where that name is the table's.
 -- last_at: Time of the newest point, UTC.
 -- last_value: Value of the newest point, in the series' unit.
@@ -41,7 +53,7 @@ SELECT s.series_id, s.name, s.kind, s.model, s.device, s.runtime, s.variant, s.m
 FROM store.series s
 JOIN store.series_states t USING (series_id)
 LEFT JOIN store.places p USING (source, path)
-LEFT JOIN (FROM store.unit_doubts WHERE until_at = 'infinity') d USING (series_id);
+LEFT JOIN store.unit_changes d USING (series_id);
 
 -- One row per series (a benchmark, or a profile's time per iteration) and how it stands after its newest night.
 CREATE VIEW series AS FROM store.standings;
@@ -88,11 +100,10 @@ WHERE last_good_at IS NULL OR measured_at > last_good_at
 WINDOW one AS (PARTITION BY model, device, runtime, variant, metric)
 QUALIFY measured_at = max(measured_at) OVER one;
 
--- Seconds from a fixed Monday to a moment, leaving out Saturdays and Sundays if asked to.
+-- A moment in seconds, on a clock that counts Saturday and Sunday as Friday again if asked to.
 CREATE MACRO store.clock_s(moment, skips_weekends) AS
-if(skips_weekends,
-   floor((epoch(moment) - 345600) / 604800) * 432000 + least(epoch(moment) - epoch(date_trunc('week', moment)), 432000),
-   epoch(moment) - 345600);
+epoch(moment) - if(skips_weekends, 86400, 0)
+    * (2 * date_diff('day', DATE '0001-01-01', date_trunc('week', moment)::DATE) // 7 + greatest(isodow(moment) - 5, 0));
 
 -- Every series with whether it reports on time, as of a moment. `is_behind`: its source has moved on by a whole gap
 -- without it. `is_overdue`: it has also used up its grace, which lets a daily series miss one night.

@@ -9,7 +9,8 @@ TOTALS = """
 SELECT o.iteration_s AS old_s, n.iteration_s AS new_s, new_s / old_s AS ratio, o.spread AS old_spread,
        n.spread AS new_spread, format('{} -> {}, {:.2f} times', duration(old_s), duration(new_s), ratio) AS text,
        store.thousands(ratio) <> 0 AND store.thousands(ratio) = (
-           SELECT store.thousands(median(after_s / before_s)) FROM store.operator_pairs([{old_id: $old, new_id: $new}])
+           SELECT store.thousands(exp(median(ln(after_s / before_s))))
+           FROM store.operator_pairs([{old_id: $old, new_id: $new}])
            WHERE before_s > 0 AND after_s > 0) AS unit_jump
 FROM store.timed_profiles o, store.timed_profiles n WHERE o.version_id = $old AND n.version_id = $new
 """

@@ -1,0 +1,38 @@
+-- One row per file of benchmark results, which the suite `measurements` judges.
+-- results: Rows that have a value.
+-- failures: Rows that failed instead.
+-- fastest_s: The shortest of its times; NULL if it has none.
+-- slowest_s: The longest of its times.
+-- highest_accuracy: The highest accuracy that it gives in %.
+-- first_year: Year of its oldest dated row; NULL if no row has a date.
+-- days_ahead: Days from the run that first saw the file to its newest dated row; negative for the past.
+CREATE VIEW measurement_summaries AS
+WITH parts AS (
+    SELECT part_id, count(value) AS results, count(*) AS all_rows, min(value) FILTER (unit = 's') AS fastest_s,
+           max(value) FILTER (unit = 's') AS slowest_s, min(measured_at) AS first_at, max(measured_at) AS last_at
+    FROM store.measurement_rows GROUP BY part_id
+), accuracies AS (
+    SELECT part_id, max(value) AS highest FROM store.measurement_rows
+    WHERE unit = '%' AND regexp_matches(lower(metric), '^(acc|accuracy|top[-_ ]?[15])$') GROUP BY part_id
+)
+SELECT source, path, sum(results)::BIGINT AS results, sum(all_rows - results)::BIGINT AS failures,
+       min(fastest_s) AS fastest_s, max(slowest_s) AS slowest_s, max(highest) AS highest_accuracy,
+       year(min(first_at)) AS first_year,
+       date_diff('day', max(greatest(r.as_of, r.started_at)), max(last_at)) AS days_ahead
+FROM store.version_parts v
+JOIN parts USING (part_id)
+LEFT JOIN accuracies USING (part_id)
+JOIN store.runs r USING (run_id)
+WHERE is_current GROUP BY source, path;
+
+-- One row per whole profile, which the suite `profiles` judges.
+-- operators: Operators that it lists.
+-- timed_share: The share of them that took any time; NULL if the profile holds no times.
+CREATE VIEW profile_summaries AS
+SELECT source, path, operators, p.iteration_s, p.spread, if(p.iteration_s IS NULL, NULL, timed / operators) AS timed_share
+FROM store.version_parts v
+JOIN store.profile_rows p USING (part_id)
+JOIN (
+    SELECT part_id, count(*) AS operators, count(*) FILTER (total_s > 0) AS timed FROM store.profile_op_rows GROUP BY part_id
+) USING (part_id)
+WHERE is_current AND is_usable;
