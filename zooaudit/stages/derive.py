@@ -14,12 +14,12 @@ from zooaudit.checks import examining
 from zooaudit.checks.definitions import DETECTOR, Check
 from zooaudit.checks.detection import DEFAULTS, update_shifts
 from zooaudit.checks.graph_diff import VERSION as GRAPH_DIFF
-from zooaudit.checks.graph_drift import update_graph_diffs
 from zooaudit.config.budgets import budgets
 from zooaudit.config.places import place
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.records.ids import digest
 from zooaudit.stages import catalog_drift, conformance
+from zooaudit.stages.graph_drift import update_graph_diffs
 from zooaudit.store.database import insert, transaction
 from zooaudit.store.schema import meta, set_meta
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zooaudit.checks.graph_diff import changes
-from zooaudit.checks.graph_drift import structures
+from zooaudit.stages.graph_drift import structures
 from zooaudit.stages.scratch import Scratch, Side
 
 Row = dict[str, Any]
