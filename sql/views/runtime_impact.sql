@@ -56,7 +56,8 @@ WITH faults AS (
     FROM faults
 ), led AS (
     SELECT *, first({cause: own_cause, subject: subject, refused: refused}) OVER (
-        PARTITION BY version_id ORDER BY store.gravity(severity) DESC, stands DESC, sharing DESC, own_cause) AS lead
+        PARTITION BY version_id ORDER BY store.gravity(severity) DESC, stands DESC, sharing DESC, code <> 'unknown_op',
+                                         own_cause) AS lead
     FROM ranked
 ), counts AS (
     SELECT *, count(DISTINCT version_id) OVER (PARTITION BY lead.cause) AS models FROM led
