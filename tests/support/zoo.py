@@ -44,11 +44,12 @@ class Zoo:
     def remove(self, path):
         (self.files / path).unlink()
 
-    def audit(self, as_of=None, *, mail=True, suites=False, only=None):
-        """Audits the next night. For speed, suites run only if asked for, and `only` can name the checks to run."""
+    def audit(self, as_of=None, *, mail=True, suites=False, report=False, only=None):
+        """Audits the next night. For speed, suites and the report must be asked for, and `only` can name checks."""
         self.night = as_of or self.night + timedelta(days=1)
         with auditing(self.config, as_of=self.night, mail=mail) as audit:
             audit.checks = [c for c in audit.checks if (suites or not c.suite) and (not only or c.name in only)]
+            audit.writes_report = report
             for stage in audit.stages:
                 stage()
         return audit.summary

@@ -19,9 +19,11 @@ NCNN_TYPES = {
     "dense": "InnerProduct",
     "softmax": "Softmax",
 }
-_WINDOW = {0: ("num_output", 0), 1: ("kernel_w", 0), 2: ("dilation_w", 1), 3: ("stride_w", 1), 4: ("pad_left", 0)}
-_CONVOLUTION = _WINDOW | {5: ("bias_term", 0), 6: ("weight_data_size", 0), 9: ("activation_type", 0)}
-NCNN_PARAMETERS: dict[str, dict[int, tuple[str, float]]] = {
+Parameters = dict[int, tuple[str, float]]
+"""The name and default of each id."""
+_CONVOLUTION: Parameters = {0: ("num_output", 0), 1: ("kernel_w", 0), 2: ("dilation_w", 1), 3: ("stride_w", 1)}
+_CONVOLUTION |= {4: ("pad_left", 0), 5: ("bias_term", 0), 6: ("weight_data_size", 0), 9: ("activation_type", 0)}
+NCNN_PARAMETERS: dict[str, Parameters] = {
     "BinaryOp": {0: ("op_type", 0)},
     "Concat": {0: ("axis", 0)},
     "Convolution": _CONVOLUTION,

@@ -35,7 +35,8 @@ class Kernel(NamedTuple):
 def tuning_log(target: str, layers: Iterable[Layer], cost_s: Callable[[Layer], float], at: datetime) -> str:
     """An AutoTVM log with a few trials of each distinct convolution, the best of which takes `cost_s`."""
     tasks = {json.dumps(_task(layer)): cost_s(layer) for layer in layers}
-    started, lines = at.replace(tzinfo=UTC).timestamp(), []
+    started = at.replace(tzinfo=UTC).timestamp()
+    lines: list[str] = []
     for task, best_s in tasks.items():
         random = Random(task)
         for trial in range(TRIALS):

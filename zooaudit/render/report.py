@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from zooaudit.config.patterns import natural_key
 from zooaudit.render import report_charts, report_incidents
 from zooaudit.render.terminal import counted, duration, safe
 
@@ -82,7 +83,7 @@ def verdict(run: Row, incidents: list[Row]) -> Verdict:
 
 def grid(series: list[Row], trends: list[Row]) -> Grid:
     sparks = {row["series_id"]: report_charts.spark(row["days"], row["values"]) for row in trends}
-    places = sorted({(row["device"], row["runtime"]) for row in series}, key=lambda place: [p or "" for p in place])
+    places = sorted({(row["device"], row["runtime"]) for row in series}, key=_alphabetical)
     columns = {place: number for number, place in enumerate(places)}
     lines: dict[tuple[str, ...], list[list[Row | None]]] = {}
     for row in series:
@@ -90,9 +91,16 @@ def grid(series: list[Row], trends: list[Row]) -> Grid:
         column = columns[row["device"], row["runtime"]]
         # Two profiles of one model and device are two series, so a name can need a second line.
         if (line := next((line for line in own if line[column] is None), None)) is None:
-            own.append(line := [None] * len(places))
+            line = [None for _ in places]
+            own.append(line)
         line[column] = row | {"spark": sparks.get(row["series_id"])}
-    return Grid(places, [(next(filter(None, line)), line) for name in sorted(lines) for line in lines[name]])
+    ordered = [line for name in sorted(lines, key=_alphabetical) for line in lines[name]]
+    ordered.sort(key=lambda line: not any(cell and cell["incident_id"] for cell in line))
+    return Grid(places, [(next(filter(None, line)), line) for line in ordered])
+
+
+def _alphabetical(names: tuple[str | None, ...]) -> list[tuple[str, str]]:
+    return [(natural_key(name or ""), name or "") for name in names]
 
 
 def _compact(count: int) -> str:

@@ -80,11 +80,12 @@ def chart(series: dict[str, Any], silent_until: datetime | None = None) -> Chart
     spread = BAND * abs(baseline) * (series["noise"] or 0) if baseline is not None else 0
     values = [value for _, value, _ in points] + ([] if baseline is None else [baseline - spread, baseline + spread])
     low, high = min(values), max(values)
-    middle = low / 2 + high / 2
-    half = max(high / 2 - low / 2, 0.05 * abs(middle)) or 1.0
+    middle: float = low / 2 + high / 2
+    half: float = max(high / 2 - low / 2, 0.05 * abs(middle)) or 1.0
 
     def x(moment: datetime) -> float:
-        return round(2 + 96 * ((moment - start) / (end - start)), 1) if end > start else 50
+        share: float = (moment - start) / (end - start) if end > start else 0.5
+        return round(2 + 96 * share, 1)
 
     def y(value: float) -> float:
         return round(50 - 42 * ((value - middle) / half), 1)

@@ -97,7 +97,8 @@ class Audit:
         except Exception as error:
             if is_signal(error):
                 raise
-            self.summary.reasons.append(f"the report could not be written: {reason_of(error)}")
+            cause = error.strerror if isinstance(error, OSError) else reason_of(error)
+            self.summary.reasons.append(f"the report could not be written: {cause}")
             runs.finish(self.writer.con, self.summary)
 
     def notify(self) -> None:
