@@ -52,13 +52,13 @@ def worse(ratio: float | None) -> str:
 
 
 def spark(days: Sequence[int], values: Sequence[float]) -> str:
-    """The points of a polyline that is TREND_DAYS wide and SPARK_HEIGHT high."""
+    """The points of a polyline that is TREND_DAYS wide and SPARK_HEIGHT high; none for a single night."""
     low, high = min(values), max(values)
     middle = low / 2 + high / 2
     half = max(high / 2 - low / 2, LEAST_SPAN / 2 * abs(middle)) or 1.0
     heights = [round((1 - (value - middle) / half) * SPARK_HEIGHT / 2) for value in values]
     points = [f"{day},{height}" for day, height in zip(days, heights, strict=True) if day < TREND_DAYS]
-    return " ".join(points * 2 if len(points) == 1 else points)
+    return " ".join(points) if len(points) > 1 else ""
 
 
 def _round_levels(middle: float, half: float) -> list[float]:
