@@ -1,9 +1,11 @@
 """Two profiles, and a profile against its history. Dated folders let many cases share one audit."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from samples.profiles import array, ort_events
+from support.git import FIRST_DAY, Repository
 from support.series import means, net, news, night, ort, reasons, shared_zoo
 
 from zooaudit.cli import invoke
@@ -159,3 +161,17 @@ def test_diff_gives_the_same_verdict(tmp_path, capsys, new, summary, culprits):
     result = json.loads(capsys.readouterr().out)
     assert result["summary"].startswith(summary)
     assert (result["regression"], [each["op_type"] for each in result["culprits"]]) == (bool(culprits), culprits)
+
+
+def test_a_git_source_gives_the_time_and_names_the_commits(zoo, tmp_path):
+    repository = Repository(tmp_path / "repository")
+    zoo.config_file.write_text(f"workers = 0\n[[source]]\nname = 'zoo'\nurl = '{repository.url}'\n")
+    commits = []
+    for conv_us in 1000, 2000:
+        commits += repository.commit({"p.json": net(conv_us)})
+        zoo.audit(mail=False, only=["profile_slower"])
+    (finding,) = zoo.findings("profile_slower")
+    assert finding["since"] == FIRST_DAY + timedelta(days=1)
+    assert json.loads(finding["details"])["notes"] == [
+        f"The last good result came with commit {commits[0][:10]}, the first bad one with {commits[1][:10]}."
+    ]
