@@ -83,9 +83,10 @@ class Cluster(Workers):
                 raise self._lost() from None
             for future in done:
                 try:
-                    result = future.result(timeout=1)
+                    result = future.result(timeout=CONNECT_S)
                 except TimeoutError:  # its worker died with the result, which is being made again
-                    continue
+                    if future.status == "error":
+                        raise
                 except CancelledError:
                     raise self._lost() from None
                 except KilledWorker:

@@ -13,6 +13,13 @@ from zooaudit.records.errors import UsageError, ZooauditError
 from zooaudit.stages import remote
 from zooaudit.stages.crew import hired
 
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+    "silence_logs": logging.CRITICAL,
+}
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
@@ -23,16 +30,8 @@ def cluster(tmp_path_factory):
     home = tmp_path_factory.mktemp("dask")
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0, "temporary-directory": str(home)}),
-        LocalCluster(
-            host="127.0.0.1",
-            n_workers=2,
-            threads_per_worker=1,
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-        ) as started,
+        LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as started,
     ):
-        started.home = home
         yield started
 
 
@@ -85,6 +84,25 @@ def test_what_is_missing_is_said(zoo, audit_on, monkeypatch):
     monkeypatch.setitem(sys.modules, "prefect_dask.task_runners", None)
     with pytest.raises(UsageError, match="needs the `dask` extra"):
         audit_on(zoo, address)
+
+
+def test_a_cluster_that_has_no_worker_or_goes_away_ends_the_run(zoo, audit_on, monkeypatch):
+    from distributed import LocalCluster
+
+    zoo.put("a.csv", results(a=1))
+    with LocalCluster(n_workers=0, **LOOPBACK) as empty:
+        monkeypatch.setattr("zooaudit.flows.cluster.DESERTED_S", 0)
+        with pytest.raises(ZooauditError, match="has had no worker"):
+            audit_on(zoo, empty.scheduler_address)
+
+        def leave_when_asked(futures):
+            empty.close()
+            return []
+
+        monkeypatch.setattr("zooaudit.flows.cluster.DESERTED_S", 60)
+        monkeypatch.setattr("zooaudit.flows.cluster.Cluster._finished", staticmethod(leave_when_asked))
+        with pytest.raises(ZooauditError, match="stopped answering"):
+            audit_on(zoo, empty.scheduler_address)
 
 
 def test_the_backfill_command_on_a_cluster(zoo, cluster, prefect_server):
