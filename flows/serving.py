@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -35,8 +36,7 @@ def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | 
         schedule = Cron(cron, timezone=zone)
     except ValueError as error:
         raise UsageError(f"Prefect refuses the schedule `{cron}` in {zone}: {error}.") from None
-    with _server(config, port, tell):
-        runner = Runner(name=name, limit=1)
+    with _server(config, port, tell), _runner(name) as runner:
         try:
             runner.add_flow(
                 _watched(config, tell),
@@ -76,6 +76,18 @@ def _server(config: Config, port: int | None, tell: Tell) -> Iterator[None]:
         os.environ["PREFECT_API_URL"] = f"{address}/api"  # each run's process reads its settings anew
         tell(f"Prefect's UI is at {address}")
         yield
+
+
+@contextmanager
+def _runner(name: str) -> Iterator[Runner]:
+    """Prefect's own choice of folder is /tmp/runner_storage, where only the first user who served a flow may write."""
+    with tempfile.TemporaryDirectory(prefix="zooaudit-") as folder:
+        usual, tempfile.tempdir = tempfile.tempdir, folder
+        try:
+            runner = Runner(name=name, limit=1)
+        finally:
+            tempfile.tempdir = usual
+        yield runner
 
 
 def _watched(config: Config, tell: Tell) -> Flow[..., Any]:
