@@ -85,6 +85,15 @@ def test_a_log_gives_the_same_rows_in_chunks_and_instalments_as_whole(zoo, monke
     assert zoo.one("SELECT count(*) FROM store.version_parts WHERE path = 'grown.log' AND is_current") > 8
 
 
+def test_rows_that_are_added_can_settle_the_dates_of_earlier_ones(zoo):
+    text = "model,value,unit,measured_at\nnet,5,ms,2031-01-01\nnet,6,ms,03/04/2031\n"
+    zoo.put("r.csv", text)
+    assert zoo.audit(**QUICK).files == {"partial": 1}
+    zoo.put("r.csv", text + "net,7,ms,25/04/2031\n")
+    assert zoo.audit(**QUICK).files == {"ok": 1}
+    assert zoo.column("SELECT strftime(measured_at, '%m-%d') FROM points ORDER BY 1") == ["01-01", "04-03", "04-25"]
+
+
 def test_a_changed_companion_makes_a_new_version_of_its_lead(zoo):
     files = all_samples()["meta-schedule"]
     zoo.put("database_tuning_record.json", files["database_tuning_record.json"])

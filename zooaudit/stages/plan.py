@@ -77,10 +77,13 @@ class Artifact(NamedTuple):
 
 
 def settled_marks(con: DuckDBPyConnection, source: str) -> dict[str, Mark]:
+    """Where reading can go on in each file that may grow; not in one with ambiguous rows, which new ones may settle."""
     rows = con.execute(
         """SELECT f.path, settled_bytes, settled_lines, settled_sha256
         FROM store.files f JOIN store.versions USING (version_id) JOIN store.contents USING (content_id)
-        WHERE f.source = ? AND settled_bytes IS NOT NULL""",
+        WHERE f.source = ? AND settled_bytes IS NOT NULL AND content_id NOT IN (
+            SELECT content_id FROM store.problem_rows JOIN store.parts USING (part_id)
+            WHERE message LIKE '%settles it')""",
         [source],
     )
     return {path: Mark(*mark) for path, *mark in rows.fetchall()}
