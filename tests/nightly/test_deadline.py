@@ -60,7 +60,8 @@ def test_ctrl_c_in_a_query_is_an_interruption_and_no_failure(zoo):
     try:
         with pytest.raises(KeyboardInterrupt), auditing(zoo.config) as audit:
             threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
-            in_a_query(audit)
+            audit.writer.con.execute("SET threads = 1")  # one long task, in which DuckDB never looks for signals
+            audit.writer.con.execute(f"CREATE TEMP TABLE endless AS {ENDLESS}")
     finally:
         signal.signal(signal.SIGINT, before)
     assert last_run(zoo) == ("interrupted", None)

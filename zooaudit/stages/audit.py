@@ -25,6 +25,7 @@ from zooaudit.stages.land import land
 from zooaudit.stages.notify import hush, notify
 from zooaudit.stages.plan import Plan, Sighting
 from zooaudit.stages.read import Harvest, read
+from zooaudit.stages.signals import interruptible
 from zooaudit.store import runs
 from zooaudit.store.faults import explained
 from zooaudit.store.warehouse import NAME, Writer, writing
@@ -137,7 +138,11 @@ def auditing(
         audit = Audit(config, writer, crew, utc(as_of) if as_of else now(), command, mail)
         audit.tell = deadline.checking(crew.tell)
         try:
-            with explained(config.warehouse), deadline.enforced(writer.interrupt, crew.dismiss):
+            with (
+                explained(config.warehouse),
+                interruptible(writer.interrupt),
+                deadline.enforced(writer.interrupt, crew.dismiss),
+            ):
                 yield audit
         except Exception as error:
             if not is_signal(error):
