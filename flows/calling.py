@@ -1,8 +1,13 @@
 """Calls the nightly flow from Python, and answers for what goes wrong in Prefect itself."""
 
+import signal
+import threading
 from collections.abc import Mapping
+from contextlib import suppress
+from contextvars import copy_context
 from typing import Any
 
+from prefect import get_client
 from prefect.settings import get_current_settings
 
 from zooaudit.config.loading import without_secrets
@@ -16,6 +21,7 @@ from zooaudit.stages.audit import fail
 def call(config: Config, parameters: Mapping[str, Any]) -> Summary:
     """An incomplete run is a failure to Prefect, and a summary to our caller."""
     try:
+        _start_embedded_server()
         outcome: Any = nightly(**parameters, return_state=True).result(raise_on_failure=False)
     except Exception as error:
         fail(config, prefect_failed(error), as_of=parameters["as_of"], mail=parameters["mail"])
@@ -28,12 +34,27 @@ def call_backfill(parameters: Mapping[str, Any]) -> Backfilled:
     from zooaudit.flows.backfill import backfill
 
     try:
+        _start_embedded_server()
         outcome: Any = backfill(**parameters, return_state=True).result(raise_on_failure=False)
     except Exception as error:
         raise prefect_failed(error) from None
     if isinstance(outcome, Backfilled):
         return outcome
     raise outcome if isinstance(outcome, BaseException) else ZooauditError("The backfill was cancelled in Prefect.")
+
+
+def _start_embedded_server() -> None:
+    """Deaf to Ctrl-C, which reaches the whole process group: the run would go on trying to tell it how it ended."""
+
+    def start() -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # the server inherits this thread's mask
+        with suppress(Exception):  # the flow meets it again
+            get_client(sync_client=True)
+
+    if not get_current_settings().api.url:
+        starter = threading.Thread(target=copy_context().run, args=(start,), daemon=True)
+        starter.start()
+        starter.join()
 
 
 def prefect_failed(error: BaseException) -> ZooauditError:
