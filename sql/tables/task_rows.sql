@@ -13,6 +13,6 @@ CREATE TABLE store.task_rows (
     failed_trials BIGINT NOT NULL,  -- Records with no usable cost.
     best_cost_s DOUBLE,  -- The lowest cost; NULL if all trials failed.
     best_line BIGINT,  -- Line of the first record with that cost.
-    best_record BLOB,  -- That record, byte for byte.
+    best_record BLOB USING COMPRESSION zstd,  -- That record, byte for byte.
     workload_record BLOB  -- MetaSchedule: the task's line of the workload file.
 );

@@ -9,6 +9,6 @@ CREATE TABLE store.tuning_rows (
     trial_s DOUBLE,  -- Wall time of building and measuring; not a latency.
     measured_at TIMESTAMP,  -- When it was measured, UTC.
     config_index BIGINT,  -- AutoTVM's index of the configuration.
-    config VARCHAR NOT NULL,  -- The schedule: knobs, steps or trace, as JSON.
+    config VARCHAR NOT NULL USING COMPRESSION zstd,  -- The schedule: knobs, steps or trace, as JSON.
     extra VARCHAR  -- Fields that our schema does not know, as JSON.
 );

@@ -21,7 +21,7 @@ from zooaudit.sources.base import Source
 from zooaudit.stages.plan import Job
 from zooaudit.stages.probe import BEING_WRITTEN, unreadable
 
-HELD_ROWS = 10_000
+HELD_ROWS = 2048  # few enough to still be in the CPU's cache when they are turned into columns
 
 
 class Outcome(NamedTuple):

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 from zooaudit.records.graphs import Workload
 
@@ -24,23 +25,16 @@ def convolution(
 ) -> Workload:
     """`data` is N, C, spatial and `kernel` O, I/groups, spatial, whatever the `layout`; `padding` is all befores,
     then all afters. With `output_padding` it is transposed, and `kernel` is I, O/groups, spatial."""
-    rank = len(data) - 2
-    op = f"conv{rank}d"
-    if output_padding is not None:
-        op, positions = f"{op}_transpose", math.prod(data[2:])
+    window = _window(data[2:], kernel[2:], strides, padding, dilation)
+    if output_padding is None:
+        op = f"{'depthwise_' * (1 < groups == data[1])}conv{len(data) - 2}d"
+        positions, channels = window.positions, kernel[0]
     else:
-        op = f"depthwise_{op}" if 1 < groups == data[1] else op
-        axes = zip(data[2:], kernel[2:], strides, padding[:rank], padding[rank:], dilation, strict=True)
-        positions = math.prod(max((x + a + b - d * (k - 1) - 1) // max(s, 1) + 1, 0) for x, k, s, a, b, d in axes)
-    channels = kernel[0] if output_padding is None else kernel[1] * groups
-    words = [op, _brief(kernel[2:], whole=True), f"{data[1]}->{channels}", f"on {_brief(data[2:], whole=True)}"]
-    for name, dims, usual in (("stride", strides, 1), ("pad", padding, 0), ("dilation", dilation, 1)):
-        if set(dims) != {usual}:
-            words.append(f"{name} {_brief(dims)}")
-    words += [f"groups {groups}"] * (1 < groups != data[1]) + [f"batch {data[0]}"] * (data[0] != 1)
-    words += [layout] * (not layout.startswith("NC")) + _types(dtype, out_dtype)
+        op, positions, channels = f"conv{len(data) - 2}d_transpose", math.prod(data[2:]), kernel[1] * groups
+    label = f"{op} {window.kernel} {data[1]}->{channels} {window.placing}"
+    label += f" groups {groups}" * (1 < groups != data[1]) + _remarks(data[0], layout, dtype, out_dtype)
     return Workload(
-        _id(op, data, kernel, strides, padding, dilation, output_padding, groups, dtype, out_dtype, layout),
+        _id(op, data[:2], kernel[:2], window.key, output_padding, groups, dtype, out_dtype, layout),
         op,
         list(data),
         list(kernel),
@@ -53,13 +47,34 @@ def convolution(
         out_dtype,
         layout,
         _fitting(data[0] * positions * math.prod(kernel)),
-        " ".join(words),
+        label,
     )
+
+
+class _Window(NamedTuple):
+    """The spatial side of a convolution, which many share."""
+
+    key: str
+    positions: int
+    kernel: str
+    placing: str
+
+
+@lru_cache(maxsize=2**12)
+def _window(sizes: Dims, kernel: Dims, strides: Dims, padding: Dims, dilation: Dims) -> _Window:
+    axes = zip(sizes, kernel, strides, padding[: len(sizes)], padding[len(sizes) :], dilation, strict=True)
+    positions = math.prod(max((x + a + b - d * (k - 1) - 1) // max(s, 1) + 1, 0) for x, k, s, a, b, d in axes)
+    words = [f"on {_brief(sizes, whole=True)}"]
+    for name, dims, usual in (("stride", strides, 1), ("pad", padding, 0), ("dilation", dilation, 1)):
+        if set(dims) != {usual}:
+            words.append(f"{name} {_brief(dims)}")
+    key = repr((sizes, kernel, strides, padding, dilation))
+    return _Window(key, positions, _brief(kernel, whole=True), " ".join(words))
 
 
 @lru_cache(maxsize=2**16)
 def dense(rows: int, inputs: int, outputs: int, dtype: str = "float32", out_dtype: str = "float32") -> Workload:
-    label = " ".join([f"dense {inputs}->{outputs}", *[f"batch {rows}"] * (rows != 1), *_types(dtype, out_dtype)])
+    label = f"dense {inputs}->{outputs}{_remarks(rows, 'NC', dtype, out_dtype)}"
     return Workload(
         _id("dense", rows, inputs, outputs, dtype, out_dtype),
         "dense",
@@ -86,10 +101,11 @@ def _brief(dims: Dims, *, whole: bool = False) -> str:
     return "x".join(map(str, dims)) if whole or len(set(dims)) > 1 else str(dims[0])
 
 
-def _types(dtype: str, out_dtype: str) -> list[str]:
-    if dtype != out_dtype:
-        return [f"{dtype}->{out_dtype}"]
-    return [] if dtype == "float32" else [dtype]
+@lru_cache(maxsize=2**8)
+def _remarks(batch: int, layout: str, dtype: str, out_dtype: str) -> str:
+    """What is unusual, for the end of a label."""
+    types = f" {dtype}->{out_dtype}" if dtype != out_dtype else f" {dtype}" * (dtype != "float32")
+    return f" batch {batch}" * (batch != 1) + f" {layout}" * (not layout.startswith("NC")) + types
 
 
 def _fitting(count: int) -> int | None:

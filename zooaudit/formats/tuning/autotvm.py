@@ -54,7 +54,7 @@ class AutoTvm(Log):
         self._task: Trials | None = None
         self._opening: bytes | None = None
         self._stand_in = b""
-        self._keys: tuple[str, ...] = ()
+        self._keys: tuple[object, ...] = ()
         self._has_unknown = False
 
     def add_line(self, line: int, text: bytes) -> None:
@@ -64,12 +64,13 @@ class AutoTvm(Log):
             if self._is_valid(record):
                 if self._layout is NEW:
                     written, config, result = record["input"], record["config"], record["result"]
-                    index, knobs = config["index"], config["entity"]
+                    index, knobs, version = config["index"], config["entity"], record["version"]
                 else:
                     written, result = record["i"], record["r"]
                     config = written[5]
-                    index, knobs = config["i"], config["e"]
-                if (*record, *config) == self._keys and written[0] == "-":  # a repeated key would replace the task
+                    index, knobs, version = config["i"], config["e"], record["v"]
+                # A repeated key would have replaced the stand-in.
+                if (version, *record, *config) == self._keys and written[0] == "-":
                     self.trial(task, line, text, result, int(index), knobs, None)
                     return
         self.add(orjson.loads(text), line, text)
@@ -82,9 +83,10 @@ class AutoTvm(Log):
             raise self.refusal(name, record)
         written = record["input" if name is NEW else "i"]
         config, result = (record["config"], record["result"]) if name is NEW else (written[5], record["r"])
-        if (keys := (*record, *config)) != self._keys:
+        version = record["version" if name is NEW else "v"]
+        if (keys := (version, *record, *config)) != self._keys:
             self._layout, self._is_valid, self._keys = name, schema(name).is_valid, keys
-            self.layouts.add(name.removeprefix("autotvm-"))
+            self.layouts.add(str(version))
             self.shape(schema(name)).observe(record)
             self._has_unknown = self._extra(name, record, config) is not None
         extra = self._extra(name, record, config) if self._has_unknown or written[3] else None
