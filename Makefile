@@ -9,7 +9,7 @@ demo: install
 	$(BIN)/zooaudit demo
 
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 # mypy and import-linter cannot see that flows/ and sql/ are packaged inside zooaudit, hence the links.
 lint: install

@@ -31,7 +31,7 @@ import duckdb
 
 FIRST_NIGHT = datetime(2031, 3, 1, 2)
 STEPS = ("Opening", "Crawling", "Reading", "Landing", "Checking", "Publishing", "Mailing")
-OF_THE_RUN = re.compile(r"run_id|.*_run|.*version_id|started_at|finished_at|untold")
+OF_THE_RUN = re.compile(r"run_id|.*_run|.*version_id|started_at|finished_at|untold|compared|not_compared")
 """Columns that depend on how many runs it took, or on whether the mail has gone yet."""
 
 

@@ -5,7 +5,24 @@ from support.prefect import prefect_server  # noqa: F401
 from support.smtp import smtp  # noqa: F401
 from support.zoo import Zoo
 
+from zooaudit.store import database
 from zooaudit.store.warehouse import writing
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a dear fixture run in one process, and any others with the rest of their file."""
+    for item in items:
+        shared = next((name for name in ("prefect_server", "demo") if name in item.fixturenames), item.path.stem)
+        item.add_marker(pytest.mark.xdist_group(shared))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_duckdb_thread():
+    """The tests' data is tiny, and they already keep every core busy."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(database.SETTINGS, "threads", 1)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,6 @@ SELECT version_id, concat_ws('.', op_type, attribute) AS subject, concat_ws(' ',
 FROM changes c JOIN store.timeline v USING (version_id)
 UNION ALL BY NAME
 SELECT version_id, 'operators' AS subject, if(baseline_id IS NULL, NULL, false) AS failed,
-       'no earlier version of the catalog' AS message
+       baseline_id IS NULL AS is_baseline
 FROM store.heads LEFT JOIN store.catalog_pairs USING (version_id)
 WHERE kind = 'catalog' AND version_id NOT IN (SELECT version_id FROM changes);

@@ -26,6 +26,6 @@ SELECT version_id, line, concat_ws('.', op_type, attribute) AS subject, concat_w
 FROM touched
 UNION ALL BY NAME
 SELECT version_id, 'graph' AS subject, if(is_compared, false, NULL) AS failed,
-       'no earlier version of its framework''s catalog' AS message
+       NOT is_compared AS is_baseline
 FROM store.graphs JOIN watched USING (framework)
 WHERE is_current AND version_id NOT IN (SELECT version_id FROM touched);

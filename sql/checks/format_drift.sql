@@ -23,7 +23,7 @@ WITH told AS (
     WHERE (source, lineage) NOT IN (SELECT (source, lineage) FROM store.format_pairs JOIN store.timeline USING (version_id))
 )
 SELECT version_id, 'fields' AS subject, if(has_baseline, changes IS NOT NULL, NULL) AS failed,
-       if(has_baseline, some_of(changes, 12), 'no earlier version of the file') AS message,
+       some_of(changes, 12) AS message, NOT has_baseline AS is_baseline,
        if(harmless, 'note', NULL) AS severity, 'format ' || format || ' ' || md5(changes::VARCHAR)[:12] AS cause,
        '{n} ' || format || ' file{s} written differently: ' || changes[1] AS title,
        json_object('changes', details) AS details

@@ -23,9 +23,9 @@ SELECT version_id, 'graph' AS subject, line, if(b.baseline_id IS NULL, NULL, tex
             WHEN failed THEN concat_ws('; ', array_to_string(texts[:3], '; '),
                                        if(len(texts) > 3, counted(len(texts) - 3, 'more change'), NULL), totals)
             WHEN h.status <> 'ok' THEN 'the graph could only be read in part'
-            WHEN version_id IN (SELECT head_id FROM store.pasts WHERE aspect = 'graph' AND status = 'ok')
-                THEN 'its earlier versions were read by another release of zooaudit'
-            ELSE 'no earlier version of the graph' END AS message,
+            ELSE 'its earlier versions were read by another release of zooaudit' END AS message,
+       h.status = 'ok' AND version_id NOT IN (SELECT head_id FROM store.pasts WHERE aspect = 'graph' AND status = 'ok')
+           AS is_baseline,
        if(edits = 0, 'note', NULL) AS severity, edits AS size, 'graph ' || source || '/' || lineage AS cause,
        '{path} was edited: ' || if(edits = 1, texts[1], counted(edits, 'change')) AS title,
        if(failed, json_object('changes', changes), NULL) AS details

@@ -32,8 +32,8 @@ SELECT version_id, 'tuned convolutions' AS subject,
                  AND version_id NOT IN (SELECT version_id FROM shifted WHERE workload_id IS NULL AND gain > 0) THEN false
        END AS failed,
        CASE WHEN untuned > 0 THEN 'tuned before the edit and untuned now: ' || some_of(losses, 3)
-            WHEN baseline_id IS NULL THEN 'no earlier version to compare with'
             ELSE 'the shapes of some convolutions are no longer known' END AS message,
+       baseline_id IS NULL AS is_baseline,
        untuned AS size, 'graph ' || source || '/' || lineage AS cause,
        '{path} was edited, which left ' || counted(untuned, 'convolution') || ' untuned' AS title,
        if(untuned > 0, json_object('notes', notes[:5]), NULL) AS details

@@ -21,7 +21,7 @@ WITH pairs AS (
                     THEN 'the newest version is damaged or incomplete'
                 WHEN after_s IS NULL THEN 'the profile holds no times'
                 WHEN s.unit_jump_at IS NOT NULL THEN 'its unit has probably changed'
-                WHEN before_s IS NULL THEN 'no earlier version of the profile' END AS reason
+                WHEN before_s IS NULL THEN 'no earlier version' END AS reason
     FROM store.heads h
     LEFT JOIN store.timed_profiles t USING (version_id)
     LEFT JOIN store.profile_baselines b ON b.head_id = h.version_id
@@ -72,5 +72,6 @@ LEFT JOIN store.changed_with((
     SELECT list({series_id: series_id, last_good_at: last_good_at, first_bad_at: first_bad_at}) FROM slow
 )) USING (series_id)
 UNION ALL BY NAME
-SELECT series_id, version_id, 'time per iteration' AS subject, failed, margin, reason AS message
+SELECT series_id, version_id, 'time per iteration' AS subject, failed, margin, reason AS message,
+       reason = 'no earlier version' AS is_baseline
 FROM judged WHERE failed IS NOT true;

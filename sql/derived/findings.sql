@@ -7,7 +7,11 @@ WITH by_path AS (
     LEFT JOIN store.files f
         ON f.path = if(e.version_id IS NULL, e.path, NULL) AND f.source = coalesce(e.source, f.source)
 )
-SELECT e.* REPLACE (coalesce(e.source, v.source) AS source, coalesce(e.path, v.path) AS path), v.lineage
+SELECT e.* REPLACE (coalesce(e.source, v.source) AS source, coalesce(e.path, v.path) AS path), v.lineage,
+       -- What has no earlier version sets its baseline in the run that first sees it, and equals that from then on.
+       coalesce(e.failed IS NULL AND e.is_baseline, false) AS is_own_baseline,
+       is_own_baseline AND v.run_id > (SELECT coalesce(max(run_id), 0) FROM store.runs WHERE finished_at IS NOT NULL)
+           AS is_first_sight
 FROM by_path e
 LEFT JOIN store.timeline v USING (version_id)
 LEFT JOIN store.places p ON p.source = v.source AND p.path = v.path
@@ -17,7 +21,7 @@ WHERE e.variant = coalesce(own.variant, 0);
 
 -- A finding keeps its key as long as it is about the same thing: a series, a lineage, or else a path.
 CREATE OR REPLACE TEMP TABLE doubtful AS
-SELECT e.* EXCLUDE (lineage, variant) REPLACE (
+SELECT e.* EXCLUDE (lineage, variant, is_baseline, is_own_baseline, is_first_sight) REPLACE (
            concat_ws(' ', coalesce(e.series_id, e.source || '/' || if(r.baseline IS NULL, e.path, e.lineage)),
                      coalesce(e.key, e.subject)) AS key,
            coalesce(e.subject, '') AS subject, coalesce(e.message, r.title) AS message,
@@ -65,17 +69,19 @@ WHEN NOT MATCHED THEN INSERT (
 DELETE FROM store.check_results WHERE check_name IN (SELECT check_name FROM ran);
 INSERT INTO store.check_results BY NAME
 WITH counts AS (
-    SELECT check_name, count(*) AS subjects, count(failed) AS compared, count(*) FILTER (failed) AS failed
+    SELECT check_name, count(*) AS subjects, count(*) FILTER (failed) AS failed,
+           count(*) FILTER (located.failed IS NOT NULL OR is_own_baseline) AS compared,
+           count(*) FILTER (is_first_sight) AS first_sights
     FROM located GROUP BY check_name
 ), reasons AS (
     SELECT check_name, list({reason: reason, subjects: subjects} ORDER BY subjects DESC, reason)[:5] AS not_compared
     FROM (SELECT check_name, coalesce(message, 'could not tell') AS reason, count(*) AS subjects
-          FROM located WHERE failed IS NULL GROUP BY ALL)
+          FROM located WHERE failed IS NULL AND NOT is_own_baseline GROUP BY ALL)
     GROUP BY check_name
 )
 SELECT check_name, category, title, advice, compares, coalesce(subjects, 0) AS subjects,
        coalesce(compared, 0) AS compared, coalesce(failed, 0) AS failed, coalesce(not_compared, []) AS not_compared,
-       error, getvariable('run_id') AS run_id, inputs
+       coalesce(first_sights, 0) AS first_sights, error, getvariable('run_id') AS run_id, inputs
 FROM ran LEFT JOIN counts USING (check_name) LEFT JOIN reasons USING (check_name)
 WHERE variant = 0 AND NOT retired;
 

@@ -7,6 +7,7 @@ CREATE TABLE store.check_results (
     compares VARCHAR,  -- What its subjects are called, if they count in the run's "compared N of M".
     subjects BIGINT NOT NULL,  -- Subjects that it should judge.
     compared BIGINT NOT NULL,  -- Those that it could.
+    first_sights BIGINT NOT NULL,  -- Those of them that count only from the next run on, since this one set their baseline.
     failed BIGINT NOT NULL,  -- Those that failed.
     not_compared STRUCT(reason VARCHAR, subjects BIGINT)[] NOT NULL,  -- The commonest reasons for the rest.
     error VARCHAR,  -- Why the check itself is broken.

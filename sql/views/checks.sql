@@ -1,2 +1,13 @@
 -- One row per check and suite: how many subjects it compared, of how many, and why not the rest.
-CREATE VIEW checks AS SELECT * EXCLUDE (inputs) FROM store.check_results;
+CREATE VIEW checks AS
+WITH results AS (
+    SELECT *, if(run_id > (SELECT coalesce(max(run_id), 0) FROM store.runs
+                           WHERE finished_at IS NOT NULL AND run_id < (SELECT max(run_id) FROM store.runs)),
+                 first_sights, 0) AS unseen
+    FROM store.check_results
+)
+SELECT * EXCLUDE (inputs, first_sights, unseen) REPLACE (
+           compared - unseen AS compared,
+           if(unseen > 0, list_prepend({reason: 'no earlier version', subjects: unseen}, not_compared), not_compared)
+               AS not_compared)
+FROM results;

@@ -20,20 +20,19 @@ WITH tasks AS (
 )
 SELECT * EXCLUDE (part_id, is_anchor) FROM tasks ANTI JOIN jumped USING (head_id, part_id);
 
--- One row per workload of a log and hardware, with its best cost now and in the log's baseline.
+-- One row per workload and hardware of each log that has an earlier version, with its best cost now and in the log's baseline.
 -- subject: The workload and hardware in a few words.
 -- baseline_s: The lowest cost in the earlier versions since the last accept; NULL if they lack the workload.
 -- cost_s: The lowest cost now; NULL if the log has no successful trial of it any more.
 -- ratio: cost_s over baseline_s.
 -- line: Line of the best record now.
 -- baseline_line: Line of the best record of the baseline, in the version that had it.
--- has_baseline: The log has an earlier version to be compared with.
 -- unit_factor: The power of a thousand by which the whole log jumped, probably a change of unit; else NULL.
 CREATE VIEW tuning_changes AS
 WITH judged AS (
     SELECT version_id AS head_id, true AS is_now, hardware, match_key, workload_id, name, best_cost_s, best_line
     FROM store.heads JOIN store.parts USING (content_id) JOIN store.task_rows USING (part_id)
-    WHERE kind = 'tuning' AND best_cost_s IS NOT NULL
+    WHERE best_cost_s IS NOT NULL AND version_id IN (SELECT head_id FROM store.pasts WHERE aspect = 'tuning')
     UNION ALL BY NAME
     SELECT *, false AS is_now FROM store.past_tasks
 ), best AS (
@@ -48,8 +47,7 @@ SELECT v.source, v.path, b.hardware, b.workload_id,
        coalesce(w.label, b.task_name[:40] || ' #' || b.match_key[:6]) || ' (' || b.hardware || ')' AS subject,
        b.before[1] AS baseline_s, b.now[1] AS cost_s, b.now[1] / b.before[1] AS ratio,
        b.now[2] AS line, b.before[2] AS baseline_line,
-       b.head_id IN (SELECT head_id FROM store.pasts WHERE aspect = 'tuning') AS has_baseline, j.unit_factor,
-       b.match_key, v.lineage, v.version_id
+       j.unit_factor, b.match_key, v.lineage, v.version_id
 FROM best b
 JOIN store.timeline v ON v.version_id = b.head_id
 LEFT JOIN jumps j USING (head_id)

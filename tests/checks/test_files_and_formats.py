@@ -56,6 +56,7 @@ def test_pruning_old_dated_folders_is_no_loss(zoo):
 def test_a_first_sight_is_no_drift_and_a_new_layout_stands_until_accepted(zoo):
     zoo.put("a.log", old_record())
     assert (audit(zoo, "format_drift"), coverage(zoo, "format_drift")) == ([], (0, 1))
+    assert (audit(zoo, "format_drift"), coverage(zoo, "format_drift")) == ([], (1, 1))  # it equals its baseline
     zoo.put("a.log", old_record(0.5))
     assert (audit(zoo, "format_drift"), coverage(zoo, "format_drift")) == ([], (1, 1))
     for cost in (1, 2):

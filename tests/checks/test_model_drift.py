@@ -20,7 +20,7 @@ def night(zoo, files):
 def test_an_edit_stands_until_it_is_reverted_or_accepted(zoo):
     assert night(zoo, {"a.param": ncnn(NET), "b-symbol.json": mxnet(NET), "c-symbol.json": mxnet(NET)}) == {}
     assert zoo.one("SELECT not_compared FROM checks WHERE check_name = 'model_drift'") == [
-        {"reason": "no earlier version of the graph", "subjects": 3}
+        {"reason": "no earlier version", "subjects": 3}
     ]
     renamed = mxnet(disguised(NET, random.Random(0)), indent=2)
     found = night(zoo, {"a.param": ncnn(WIDER), "b-symbol.json": mxnet(WIDER), "c-symbol.json": renamed})

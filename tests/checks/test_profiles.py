@@ -80,7 +80,7 @@ def test_each_slowdown_is_one_finding_and_nothing_else_is(nights):
 
 def test_what_was_not_compared_has_its_reason(nights):
     assert reasons(nights, "profile_slower") == {
-        "no earlier version of the profile": 1,
+        "no earlier version": 1,
         "the newest version is damaged or incomplete": 1,
         "the profile holds no times": 1,
         "its unit has probably changed": 1,

@@ -15,10 +15,7 @@ def test_a_slower_or_lost_tuning_names_its_models(zoo):
     zoo.audit(mail=False, only=ONLY)
     used, unused = zoo.findings("tuning_slower")
     assert used["message"].endswith("1 ms -> 2.5 ms, 2.50 times; adds 3 ms to a.param, 1.5 ms to b-symbol.json")
-    assert json.loads(used["details"])["notes"] == [
-        "Adds 3 ms to a.param, in 2 nodes.",
-        "Adds 1.5 ms to b-symbol.json, in 1 node.",
-    ]
+    assert json.loads(used["details"])["notes"] == ["Adds 3 ms to a.param, 1.5 ms to b-symbol.json."]
     assert unused["message"].endswith("2 ms -> 3 ms, 1.50 times")
     assert json.loads(unused["details"])["notes"] == []
     (lost,) = zoo.findings("tuning_lost")
@@ -35,7 +32,7 @@ def test_a_whole_log_that_jumps_changed_its_unit_and_never_becomes_the_baseline(
 
     zoo.put("one.log", log(COSTS))
     assert night(up=1, down=1) == []
-    assert zoo.rows("SELECT subjects, compared FROM checks WHERE check_name = 'tuning_unit_jump'") == [(3, 0)]
+    assert zoo.rows("SELECT subjects, compared FROM checks WHERE check_name = 'tuning_unit_jump'") == [(0, 0)]
     zoo.put("one.log", log(COSTS | {8: 2.0}))
     down, slower = ("tuning_unit_jump", "down.log", "format_drift"), ("tuning_slower", "one.log", "regression")
     assert night(up=1.1e6, down=1e-3) == [down, slower, ("tuning_unit_jump", "up.log", "format_drift")]

@@ -29,7 +29,7 @@ def test_an_empty_section_says_so_and_a_first_night_is_not_called_healthy(zoo):
     for sentence in (
         "No open incident, but nothing was compared",
         "Compared 0 of 1",
-        "1 not compared: no earlier version of the log",
+        "1 not compared: no earlier version",
         "No incident stands",
         "no benchmark results",
         "no model graphs",

@@ -55,13 +55,13 @@ def packed(file, head, filler, megabytes):
 def test_each_limit_holds_under_a_memory_cap(zoo, tmp_path):
     graph = '{"nodes": [{"op": "null", "name": "data", "inputs": []}], "arg_nodes": [0], "heads": [[0, 0]], "x": '
     sparse(zoo.files / "file", record(), 40 * 2**30)
-    sparse(zoo.files / "line", record(), 600 * MIB)
-    sparse(zoo.files / "document", graph + " " * 70_000, 1100 * MIB)
+    sparse(zoo.files / "line", record(), 450 * MIB)
+    sparse(zoo.files / "document", graph + " " * 70_000, 450 * MIB)
     packed(zoo.files / "ratio", record().encode(), b"\n", 80)
     packed(zoo.files / "unpacked", b"", record().encode(), 3)
     zoo.put("nesting", graph + "[" * 100_000 + "]" * 100_000 + "}")
     zoo.put("good", record())
-    limits = json.dumps({"unpacked": {"unpacked_bytes": 2 * MIB}})
+    limits = json.dumps({"unpacked": {"unpacked_bytes": 2 * MIB}, "document": {"document_bytes": 420 * MIB}})
     done = subprocess.run(
         [sys.executable, "-c", CAPPED, zoo.files, limits, tmp_path], capture_output=True, cwd=tmp_path
     )

@@ -1,5 +1,7 @@
 """A zoo in a temporary folder, audited through the stages without Prefect."""
 
+import shutil
+import uuid
 from datetime import datetime, timedelta
 
 import duckdb
@@ -22,6 +24,7 @@ class Zoo:
         self.warehouse = home / "warehouse"
         self.config_file = home / "zooaudit.toml"
         self.night = FIRST_NIGHT - timedelta(days=1)
+        self._opened = None
         self.configure()
 
     def configure(self, tables="", source="", top="workers = 0"):
@@ -61,8 +64,14 @@ class Zoo:
             writer.publish(3)
 
     def rows(self, query, *values):
-        with duckdb.connect(str(self.warehouse / "zoo.duckdb"), read_only=True) as con:
-            return con.execute(query, values).fetchall()
+        """Asks a copy of the published file, which is opened once and holds no lock that a test could meet."""
+        published = self.warehouse / "zoo.duckdb"
+        stamp = published.resolve(), published.stat().st_ctime_ns
+        if self._opened != stamp:
+            copy = shutil.copyfile(published, self.home / f"copy-{uuid.uuid4().hex}.duckdb")
+            self._opened, self._con = stamp, duckdb.connect(str(copy), read_only=True, config={"threads": 1})
+            copy.unlink()
+        return self._con.execute(query, values).fetchall()
 
     def column(self, query, *values):
         return [row[0] for row in self.rows(query, *values)]

@@ -29,6 +29,7 @@ COLUMNS = {
     "since": "TIMESTAMP",
     "size": "DOUBLE",
     "details": "JSON",
+    "is_baseline": "BOOLEAN",
 }
 """What a check may return. The first three are required, and any other column is ignored."""
 

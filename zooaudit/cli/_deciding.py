@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from zooaudit.cli._output import progress
+from zooaudit.cli._output import progress, say
 from zooaudit.records.errors import UsageError
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def decide(
     """Records the decision and publishes it. Returns the incident's title and when its quiet ends."""
     from zooaudit.checks import incidents
     from zooaudit.config.loading import load
+    from zooaudit.stages import report
     from zooaudit.store import runs
     from zooaudit.store.database import transaction
 
@@ -64,7 +65,10 @@ def decide(
             raise UsageError(f"{until:%Y-%m-%d %H:%M} UTC has passed; it is now {at:%Y-%m-%d %H:%M} for this audit.")
         with transaction(writer.con):
             title = incidents.decide(writer.con, incident_id, decision, at, until=until, actor=_login(), reason=why)
-        writer.publish(settings.keep_generations)
+        if not runs.broke_off(writer.con):
+            report.write(writer.con, settings.warehouse / report.NAME)
+        if not writer.publish(settings.keep_generations):
+            say("The last run broke off, so the warehouse and report will show this after the next one.", err=True)
     return title, until
 
 

@@ -8,7 +8,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -85,7 +85,11 @@ def extent(group: Group) -> str:
 
 
 def card(incident: Incident, options: Sequence[str], report: str, *, whole: bool = False) -> Card:
-    parts = [_part(group, whole) for group in incident.groups]
+    parts, said = [], set[str | None]()
+    for part in (_part(group, whole) for group in incident.groups):
+        notes = [note for note in part.notes if note not in said]
+        parts.append(replace(part, notes=notes, advice=None if part.advice in said else part.advice))
+        said |= {*part.notes, part.advice}
     number, commands = str(incident.incident_id), []
     if incident.state not in ("accepted", "resolved"):
         commands.append(("On it", command(["ack", number, "--days", "7"], options)))
@@ -114,11 +118,16 @@ def _part(group: Group, whole: bool) -> Part:
     longest = None if whole else LONGEST_LINE
     return Part(
         [(place(finding), clip(finding.message, longest)) for finding in spoken],
-        _table(measured, whole),
+        _table(measured, whole) if whole or len(measured) > 1 or not _says_figures(worst) else [],
         group.count - len(findings),
         [clip(note, longest) for note in (notes if whole else notes[: max(MOST_NOTES, len(_notes(worst, whole)))])],
         group.advice,
     )
+
+
+def _says_figures(finding: Finding) -> bool:
+    pair, told = figures(finding), finding.message[:LONGEST_LINE]
+    return pair is not None and all(quantity(value, finding.details.get("unit")) in told for value in pair)
 
 
 def _notes(finding: Finding, whole: bool) -> list[str]:
@@ -127,7 +136,9 @@ def _notes(finding: Finding, whole: bool) -> list[str]:
     form = "%Y-%m-%d %H:%M" if good and bad and good.date() == bad.date() else "%Y-%m-%d"
     nights = ", ".join(f"{name} {at:{form}}" for name, at in (("last good", good), ("first bad", bad)) if at)
     notes = [f"{nights.capitalize()}."] if nights else []
-    notes += _texts(details.get("notes"))[: None if whole else MOST_NOTES]
+    told = finding.message[: None if whole else LONGEST_LINE].lower()
+    further = [note for note in _texts(details.get("notes")) if note.lower().rstrip(".") not in told]
+    notes += further[: None if whole else MOST_NOTES]
     said = " ".join([finding.message[:LONGEST_LINE], *notes])
     blamed = culprits(finding)[: None if whole else 3]
     if blamed and (whole or not any(str(row.get("op_type") or row.get("name")) in said for row in blamed)):

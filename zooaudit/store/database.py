@@ -8,12 +8,12 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
-OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
 def connect(file: Path | None = None, *, read_only: bool = False, memory_mb: int | None = None) -> DuckDBPyConnection:
     """With no file, a database in memory."""
-    config = dict(OFFLINE)
+    config = dict(SETTINGS)
     if file and not read_only:
         config["storage_compatibility_version"] = "v1.4.0"  # so that older DuckDB clients open it
     if memory_mb:

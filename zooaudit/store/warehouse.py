@@ -60,14 +60,15 @@ class Writer:
             with suppress(duckdb.Error):
                 con.interrupt()
 
-    def publish(self, keep: int) -> None:
-        """Closes connections taken from `con`. After a run that broke off, it is left to the next whole one."""
+    def publish(self, keep: int) -> bool:
+        """Closes connections taken from `con`. After a run that broke off, it is left to the next whole one: False."""
         if runs.broke_off(self.con):
-            return
+            return False
         self.con.execute("CHECKPOINT")
         self.close()  # copying a file that is open would drop DuckDB's lock on it
         generations.publish(self.folder, self.file)
         generations.prune(self.folder, keep)
+        return True
 
     def close(self) -> None:
         con, self._con = self._con, None
