@@ -26,7 +26,9 @@ docs: install
 bench: install
 	$(BIN)/python benchmarks/speed.py
 
+# Compiled here since some machines forbid it at run time, and every worker process would then do it again.
 install: .venv/.installed
+	@$(BIN)/python -m compileall -q zooaudit flows sql
 
 .venv/.installed: pyproject.toml requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv

@@ -104,7 +104,9 @@ class Inbox:
     def alerts(self, to: str) -> list[tuple[str, set[str]]]:
         """Each mail's subject and incidents. A repeat under the same Message-ID counts once, as in a mail client."""
         distinct = {mail["Message-ID"]: mail for mail in self.mails if mail["To"].startswith(to)}.values()
-        return [(m["Subject"], set(re.findall(r"#\d+", m.get_body(("plain",)).get_content()))) for m in distinct]
+        # What was compared depends on the number of runs: the first to finish sets the baselines.
+        gists = [(m["Subject"].partition(" (compared")[0], m.get_body(("plain",)).get_content()) for m in distinct]
+        return [(subject, set(re.findall(r"#\d+", text))) for subject, text in gists]
 
 
 class Side:

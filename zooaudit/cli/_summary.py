@@ -21,7 +21,7 @@ def show(summary: Summary) -> None:
     say(f"Run {summary.run_id}, {summary.as_of:%Y-%m-%d %H:%M} UTC: {summary.status}", "bold")
     _row("Files", [f"{sum(summary.files.values()):,}: {files}" if files else "none"])
     _row("Landed", [landed if summary.files_read else "nothing new"])
-    _row("Baselines", [compared, *(f"  not {reason}" for reason in summary.not_compared)])
+    _row("Baselines", [compared, *(f"not compared: {reason}" for reason in summary.not_compared)])
     _row("Findings", [f"{findings or 'none'}; {counted(summary.open_incidents, 'open incident')}"], tone)
     _row("News", summary.news, rest="`zooaudit incidents` lists all")
     _row("Mail", summary.mail)

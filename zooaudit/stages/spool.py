@@ -22,6 +22,7 @@ from zooaudit.stages.plan import Job
 from zooaudit.stages.probe import BEING_WRITTEN, unreadable
 
 HELD_ROWS = 2048  # few enough to still be in the CPU's cache when they are turned into columns
+PACKED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)  # a quarter of the disk, for little time
 
 
 class Outcome(NamedTuple):
@@ -128,5 +129,5 @@ class _Spool:
         if row_type not in self._writers:
             file = self.files[TABLES[row_type]] = self._folder / f"{uuid.uuid4().hex}.arrow"
             sink = self._stack.enter_context(pa.OSFile(str(file), "wb"))
-            self._writers[row_type] = self._stack.enter_context(pa.ipc.new_stream(sink, batch.schema))
+            self._writers[row_type] = self._stack.enter_context(pa.ipc.new_stream(sink, batch.schema, options=PACKED))
         self._writers[row_type].write_batch(batch)
