@@ -10,7 +10,7 @@ from zooaudit.render.terminal import table
 def show(
     zoos: tuple[str, ...], config: str | None, warehouse: str | None, as_of: datetime | None, as_json: bool
 ) -> int:
-    from zooaudit.stages.dry_run import dry_run
+    from zooaudit.tools.dry_run import dry_run
 
     with progress() as tell:
         found = dry_run(load(config, zoos, warehouse), as_of, tell)

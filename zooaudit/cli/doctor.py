@@ -25,7 +25,7 @@ def command(config: str | None, warehouse: str | None, deep: bool, as_json: bool
     """
     from zooaudit.config.loading import load
     from zooaudit.render.terminal import counted
-    from zooaudit.stages.doctor import bad_config, diagnose
+    from zooaudit.tools.doctor import bad_config, diagnose
 
     try:
         found = list(diagnose(load(config, (), warehouse), deep=deep))

@@ -24,7 +24,7 @@ def command(zoo: str, config: str, force: bool) -> None:
     from zooaudit.config.loading import source_at, without_secrets
     from zooaudit.render.config_file import config_file
     from zooaudit.render.terminal import counted
-    from zooaudit.stages.survey import survey
+    from zooaudit.tools.survey import survey
 
     file, source = Path(config), source_at(zoo)
     if file.exists() and not force:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from zooaudit.checks.definitions import built_in
-from zooaudit.stages.scratch import Scratch, Side
+from zooaudit.tools.scratch import Scratch, Side
 
 CHANGES = """
 SELECT CASE WHEN baseline_s IS NULL THEN 'new' WHEN cost_s IS NULL THEN 'gone'

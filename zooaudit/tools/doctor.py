@@ -16,13 +16,13 @@ from zooaudit.records.times import now
 from zooaudit.render.terminal import counted
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
-from zooaudit.stages import verify
 from zooaudit.stages.smtp import Server, Undelivered
 from zooaudit.stages.workers import Workers
 from zooaudit.store import schema
 from zooaudit.store.database import connect
 from zooaudit.store.outbox import Outbox
 from zooaudit.store.warehouse import NAME, reading
+from zooaudit.tools import verify
 
 SPARE_BYTES = 100 * MIB
 

@@ -13,7 +13,7 @@ from zooaudit.config.settings import Config
 from zooaudit.formats.base import built_in
 from zooaudit.records.errors import UsageError
 from zooaudit.stages.conformance import near_runtime
-from zooaudit.stages.scratch import Scratch, Side
+from zooaudit.tools.scratch import Scratch, Side
 
 KINDS = ("graph", "catalog", "tuning", "profile")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from zooaudit import sql
 from zooaudit.config.settings import Config
-from zooaudit.stages.scratch import Scratch
+from zooaudit.tools.scratch import Scratch
 
 PROBLEMS = "SELECT line, code, message, companion FROM problems ORDER BY severity <> 'error', line"
 FILE = "SELECT sha256, size, wrappers FROM history.artifacts"

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from zooaudit.stages.scratch import Scratch, Side
+from zooaudit.tools.scratch import Scratch, Side
 
 TOTALS = """
 SELECT o.iteration_s AS old_s, n.iteration_s AS new_s, new_s / old_s AS ratio, o.spread AS old_spread,

@@ -5,7 +5,7 @@ from typing import Any
 from zooaudit import sql
 from zooaudit.records.errors import UsageError
 from zooaudit.stages.catalog_drift import LINEAGES, pair_catalogs
-from zooaudit.stages.scratch import Scratch, Side
+from zooaudit.tools.scratch import Scratch, Side
 
 EFFECTS = ("breaking", "silent", "harmless")
 FRAMEWORKS = "SELECT framework FROM store.version_parts JOIN store.catalog_rows USING (part_id) ORDER BY seq"

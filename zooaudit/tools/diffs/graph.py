@@ -8,7 +8,7 @@ from typing import Any
 
 from zooaudit.checks.graph_diff import changes
 from zooaudit.stages.graph_drift import structures
-from zooaudit.stages.scratch import Scratch, Side
+from zooaudit.tools.scratch import Scratch, Side
 
 Row = dict[str, Any]
 

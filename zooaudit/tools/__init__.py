@@ -1,0 +1,1 @@
+"""What the commands besides the audit do: diff, doctor, impact, init, inspect and the dry run. They print nothing."""
