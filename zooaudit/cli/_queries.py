@@ -16,7 +16,8 @@ from zooaudit import sql
 from zooaudit.cli._output import is_terminal, say, say_all, say_json
 from zooaudit.config.loading import nearest
 from zooaudit.records.errors import UsageError
-from zooaudit.render.terminal import counted, table
+from zooaudit.records.wording import counted
+from zooaudit.render.terminal import table
 
 TERMINAL_ROWS = 1000
 VIEWS = "SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal ORDER BY 1"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from zooaudit.cli._output import complain, say
 from zooaudit.records.summary import Summary
-from zooaudit.render.terminal import counted
+from zooaudit.records.wording import counted
 
 MOST_LINES = 6
 

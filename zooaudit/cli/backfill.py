@@ -34,7 +34,7 @@ def command(zoos: tuple[str, ...], config: str | None, warehouse: str | None, da
     from zooaudit import api
     from zooaudit.cli import _summary
     from zooaudit.records.arrow import spare_pandas
-    from zooaudit.render.terminal import counted
+    from zooaudit.records.wording import counted
 
     spare_pandas()
     with progress() as tell:

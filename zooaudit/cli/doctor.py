@@ -24,7 +24,7 @@ def command(config: str | None, warehouse: str | None, deep: bool, as_json: bool
       zooaudit doctor --deep --json
     """
     from zooaudit.config.loading import load
-    from zooaudit.render.terminal import counted
+    from zooaudit.records.wording import counted
     from zooaudit.tools.doctor import bad_config, diagnose
 
     try:

@@ -98,7 +98,7 @@ def _described(con: DuckDBPyConnection, query: str) -> list[tuple[str, ...]]:
 def _best(
     con: DuckDBPyConnection, chosen: str, values: dict[str, object], form: str | None, output: str | None
 ) -> None:
-    from zooaudit.render.terminal import counted
+    from zooaudit.records.wording import counted
     from zooaudit.store.best_records import as_database, as_log, best_records
 
     best = [each for each in best_records(con, chosen, values) if form in (None, each.format)]

@@ -22,8 +22,8 @@ def command(zoo: str, config: str, force: bool) -> None:
       zooaudit init /srv/zoo && zooaudit run --dry-run
     """
     from zooaudit.config.loading import source_at, without_secrets
+    from zooaudit.records.wording import counted
     from zooaudit.render.config_file import config_file
-    from zooaudit.render.terminal import counted
     from zooaudit.tools.survey import survey
 
     file, source = Path(config), source_at(zoo)

@@ -17,8 +17,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from zooaudit.records.news import Digest, Incident
+from zooaudit.records.wording import counted
 from zooaudit.render import mail_words as words
-from zooaudit.render.terminal import counted, safe
+from zooaudit.render.terminal import safe
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw, ImageFont
 
 from zooaudit.records.news import Finding, Incident
+from zooaudit.records.wording import quantity
 from zooaudit.render import mail_words as words
 from zooaudit.render.terminal import safe
 
@@ -103,8 +104,8 @@ def _series(finding: Finding, points: Sequence[tuple[datetime, float]], before: 
         if at >= (first_bad or end):
             canvas.dot((x(at), y(value)), BAD)
     apart = y(after) if abs(y(after) - y(before)) >= 14 else y(before) + (-14 if after >= before else 14)
-    canvas.text((right + 8, y(before)), words.quantity(before, unit), room=76)
-    canvas.text((right + 8, apart), words.quantity(after, unit), BAD, room=76)
+    canvas.text((right + 8, y(before)), quantity(before, unit), room=76)
+    canvas.text((right + 8, apart), quantity(after, unit), BAD, room=76)
     canvas.text((left, 135), f"{start:%Y-%m-%d}")
     canvas.text((right, 135), f"{end:%Y-%m-%d}", anchor="rm")
     band = " and twice its usual noise" if spread else ""

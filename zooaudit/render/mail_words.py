@@ -14,7 +14,8 @@ from typing import Any
 
 from zooaudit.records.news import Digest, Finding, Group, Incident, Run
 from zooaudit.records.times import utc
-from zooaudit.render.terminal import counted, duration, safe
+from zooaudit.records.wording import counted, duration, quantity
+from zooaudit.render.terminal import safe
 
 LABELS = {"opened": "new", "worsened": "worse", "reopened": "due again"}
 MOST_LISTED = 5
@@ -167,7 +168,7 @@ def _table(findings: Sequence[Finding], whole: bool) -> list[list[str]]:
     rows = [[clip(ending, LONGEST_NAME), "before", "after", "change", "usual noise", "line"]]
     for name, finding in zip(names, findings, strict=True):
         before, after = figures(finding) or (0, 0)
-        unit, noise = finding.details.get("unit"), number(finding.details.get("noise"))
+        unit, noise = safe(finding.details.get("unit") or ""), number(finding.details.get("noise"))
         rows.append(
             [
                 clip(name, None if whole else LONGEST_NAME),
@@ -227,12 +228,6 @@ def moment(value: object) -> datetime | None:
         return utc(datetime.fromisoformat(str(value)))
     except (ValueError, OverflowError):
         return None
-
-
-def quantity(amount: float, unit: object) -> str:
-    if unit == "s":
-        return duration(amount)
-    return f"{amount:{',.0f' if 1000 <= abs(amount) < 1e15 else '.4g'}} {safe(unit or '')}".strip()
 
 
 def signed(seconds: float) -> str:

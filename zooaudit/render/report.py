@@ -11,8 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from zooaudit.config.patterns import natural_key
+from zooaudit.records.wording import counted, duration, quantity
 from zooaudit.render import report_charts, report_incidents
-from zooaudit.render.terminal import counted, duration, safe
+from zooaudit.render.terminal import safe
 
 Row = dict[str, Any]
 LONGEST_TEXT = 500
@@ -150,7 +151,7 @@ def _environment() -> Environment:
         duration=duration,
         number="{:,}".format,
         path=_path,
-        quantity=report_charts.quantity,
+        quantity=quantity,
         worse=report_charts.worse,
     )
     environment.globals.update(TREND_DAYS=report_charts.TREND_DAYS)

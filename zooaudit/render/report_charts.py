@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from zooaudit.render.terminal import duration
+from zooaudit.records.wording import quantity
 
 TREND_DAYS = 30
 SPARK_HEIGHT = 40
@@ -36,13 +36,6 @@ class Chart(NamedTuple):
     first_bad: Mark | None
     silent_from: float | None
     changes: list[Mark]
-
-
-def quantity(amount: float, unit: str | None) -> str:
-    """Like the SQL macro of the same name."""
-    if unit == "s":
-        return duration(amount)
-    return f"{amount:{'.0f' if 1000 <= abs(amount) < 1e15 else '.4g'}} {unit or ''}".strip()
 
 
 def worse(ratio: float | None) -> str:

@@ -35,17 +35,3 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[Any]], widest: int | N
         ).rstrip()
         for row in texts
     ]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def duration(seconds: float) -> str:
-    """Three digits in the unit that suits them, like the SQL macro of the same name."""
-    if abs(seconds) >= 99.95:
-        return f"{seconds:.0f} s"
-    scale, unit = next(
-        ((s, u) for s, u in ((1, "s"), (1e3, "ms"), (1e6, "µs")) if abs(seconds) * s >= 0.9995), (1e9, "ns")
-    )
-    return f"{seconds * scale:.3g} {unit}"

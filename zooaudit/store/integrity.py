@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit.records import TABLES
 from zooaudit.records.graphs import Workload
+from zooaudit.records.wording import counted
 
 MOST_NAMED = 10
 LINKS = (
@@ -34,7 +35,7 @@ def defects(con: DuckDBPyConnection, *, deep: bool = False) -> Iterator[str]:
             f"SELECT count(*), min({key}) FROM store.{child} ANTI JOIN store.{parent} USING ({key}) WHERE {key} NOTNULL"
         ).fetchall()
         if count:
-            yield f"store.{child} has {_rows(count)} whose {key}, such as {first}, is not in store.{parent}"
+            yield f"store.{child} has {counted(count, 'row')} whose {key}, such as {first}, is not in store.{parent}"
     yield from _unlisted(con)
     if deep:
         for (table,) in con.execute("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'store'").fetchall():
@@ -56,9 +57,9 @@ def _miscounts(con: DuckDBPyConnection, table: str) -> Iterator[str]:
     ).fetchall()
     for part_id, landed, found, file in rows[:MOST_NAMED]:
         if file or landed:
-            yield f"store.{table} has {_rows(found)} of {file or f'part {part_id}'}, where {landed:,} landed"
+            yield f"store.{table} has {counted(found, 'row')} of {file or f'part {part_id}'}, where {landed:,} landed"
         else:
-            yield f"store.{table} has {_rows(found)} of part {part_id}, which belongs to no artifact"
+            yield f"store.{table} has {counted(found, 'row')} of part {part_id}, which belongs to no artifact"
     if len(rows) > MOST_NAMED:
         yield f"store.{table} has the wrong number of rows for {len(rows) - MOST_NAMED:,} more parts"
 
@@ -71,7 +72,3 @@ def _unlisted(con: DuckDBPyConnection) -> Iterator[str]:
         [MOST_NAMED],
     )
     return (f"store.files has lost its row for {source}/{path}" for source, path in rows.fetchall())
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"

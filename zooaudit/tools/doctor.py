@@ -13,7 +13,7 @@ from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.records.errors import UsageError, ZooauditError
 from zooaudit.records.limits import MIB
 from zooaudit.records.times import now
-from zooaudit.render.terminal import counted
+from zooaudit.records.wording import counted
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.stages.smtp import Server, Undelivered

@@ -13,7 +13,7 @@ from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.records.errors import ZooauditError
 from zooaudit.records.limits import MIB
 from zooaudit.records.times import now
-from zooaudit.render.terminal import counted
+from zooaudit.records.wording import counted
 from zooaudit.sources.base import Entry, Source
 from zooaudit.store import generations, integrity, runs, schema
 from zooaudit.store.warehouse import NAME, peeking, reading, restore_command

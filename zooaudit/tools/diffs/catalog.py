@@ -4,6 +4,7 @@ from typing import Any
 
 from zooaudit import sql
 from zooaudit.records.errors import UsageError
+from zooaudit.records.wording import counted
 from zooaudit.stages.catalog_drift import LINEAGES, pair_catalogs
 from zooaudit.tools.scratch import Scratch, Side
 
@@ -26,7 +27,7 @@ def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
     tally = ", ".join(f"{count:,} {effect}" for effect, count in counts.items())
     return {
         "framework": after,
-        "summary": f"{len(changes):,} change{'s' * (len(changes) > 1)}: {tally}." if changes else "No catalog drift.",
+        "summary": f"{counted(len(changes), 'change')}: {tally}." if changes else "No catalog drift.",
         "counts": counts,
         "lines": [f"{row['effect']:<9}{row['message']}" for row in changes],
         "changes": changes,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zooaudit.checks.graph_diff import changes
+from zooaudit.records.wording import counted
 from zooaudit.stages.graph_drift import structures
 from zooaudit.tools.scratch import Scratch, Side
 
@@ -73,7 +74,7 @@ def _edited(rows: list[Row]) -> Row:
     counts = Counter(row["change"] for row in rows)
     if edits := len(rows) - counts["weights"]:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if kind != "weights")
-        summary = f"The graphs differ in {edits:,} way{'s' * (edits > 1)}: {kinds}."
+        summary = f"The graphs differ in {counted(edits, 'way')}: {kinds}."
     else:
         summary = "The same graph, with other weights." if rows else "The same graph."
     lines = [row["text"] + (f", line {row['line']}" if row["line"] else "") for row in rows]
@@ -93,8 +94,7 @@ def _converted(before: Row, after: Row) -> Row:
         | {f"only_{side}": sum(row["nodes"] for row in left[side] if row["is_conv"] == is_conv) for side in sides}
         for name, is_conv in (("convolutions", True), ("dense", False))
     }
-    convs = counts["convolutions"]
-    tally = f"{convs['common']:,} convolutions and {common[False]:,} dense layer{'s' * (common[False] != 1)} in common"
+    tally = f"{counted(common[True], 'convolution')} and {counted(common[False], 'dense layer')} in common"
     macs = before["macs"], after["macs"]
     same: bool | None = None
     if unknown or None in macs:
