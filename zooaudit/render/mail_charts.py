@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from zooaudit.records.news import Finding, Incident
 from zooaudit.records.wording import quantity
 from zooaudit.render import mail_words as words
+from zooaudit.render.details import moment, number
 from zooaudit.render.terminal import safe
 
 WIDTH = 440
@@ -78,11 +79,11 @@ def chart(incident: Incident) -> Chart | None:
 
 def _series(finding: Finding, points: Sequence[tuple[datetime, float]], before: float, after: float) -> Chart | None:
     left, right, top, bottom = 4, WIDTH - 84, 22, 116
-    unit, first_bad = finding.details.get("unit"), words.moment(finding.details.get("first_bad_at"))
-    spread = abs(before * (words.number(finding.details.get("noise")) or 0)) * NOISE_BAND
+    unit, first_bad = finding.details.get("unit"), moment(finding.details.get("first_bad_at"))
+    spread = abs(before * (number(finding.details.get("noise")) or 0)) * NOISE_BAND
     values = [before - spread, before + spread, after, *(value for _, value in points)]
     low, high, start, end = min(values), max(values), points[0][0], points[-1][0]
-    if words.number(high - low) is None:
+    if number(high - low) is None:
         return None
 
     def x(at: datetime) -> float:
@@ -117,8 +118,8 @@ def _bars(bars: Sequence[tuple[str, float, float, str]]) -> bytes:
     row, room = 36, WIDTH - 76
     longest = max(max(old, new) for _, old, new, _ in bars)
     canvas = Canvas(row * len(bars))
-    for number, (name, old, new, label) in enumerate(bars):
-        top = number * row
+    for place, (name, old, new, label) in enumerate(bars):
+        top = place * row
         old, new = old / longest * room, new / longest * room
         canvas.text((0, top + 9), name, INK)
         canvas.box((0, top + 20), (max(old, new), top + 28), BAD if new > old else BAND)

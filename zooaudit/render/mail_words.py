@@ -1,7 +1,4 @@
-"""Words a digest for the templates: the subject, and a card of ready lines for each incident.
-
-`details` may come from a user's own check, so a value of the wrong type is left out rather than trusted.
-"""
+"""Words a digest for the templates: the subject, and a card of ready lines for each incident."""
 
 import math
 import re
@@ -13,8 +10,8 @@ from datetime import datetime
 from typing import Any
 
 from zooaudit.records.news import Digest, Finding, Group, Incident, Run
-from zooaudit.records.times import utc
 from zooaudit.records.wording import counted, duration, quantity
+from zooaudit.render.details import members, moment, number
 from zooaudit.render.terminal import safe
 
 LABELS = {"opened": "new", "worsened": "worse", "reopened": "due again"}
@@ -113,7 +110,7 @@ def _part(group: Group, whole: bool) -> Part:
     notes = _notes(worst, whole)
     seen = set(notes)
     for finding in findings[1:]:
-        own = [note for note in _texts(finding.details.get("notes")) if note not in seen]
+        own = [note for note in members(finding.details.get("notes"), str) if note not in seen]
         notes += [f"{clip(finding.subject, LONGEST_NAME)}: {note}" for note in own]
         seen.update(own)
     longest = None if whole else LONGEST_LINE
@@ -138,14 +135,14 @@ def _notes(finding: Finding, whole: bool) -> list[str]:
     nights = ", ".join(f"{name} {at:{form}}" for name, at in (("last good", good), ("first bad", bad)) if at)
     notes = [f"{nights.capitalize()}."] if nights else []
     told = finding.message[: None if whole else LONGEST_LINE].lower()
-    further = [note for note in _texts(details.get("notes")) if note.lower().rstrip(".") not in told]
+    further = [note for note in members(details.get("notes"), str) if note.lower().rstrip(".") not in told]
     notes += further[: None if whole else MOST_NOTES]
     said = " ".join([finding.message[:LONGEST_LINE], *notes])
     blamed = culprits(finding)[: None if whole else 3]
     if blamed and (whole or not any(str(row.get("op_type") or row.get("name")) in said for row in blamed)):
         added = (f"{operator(row)} {signed(row['added_s'])}" for row in blamed)
         notes.append(f"Where the time went: {', '.join(added)}.")
-    changes = [row for row in _records(details.get("changes")) if whole or str(row.get("field")) not in said]
+    changes = [row for row in members(details.get("changes"), dict) if whole or str(row.get("field")) not in said]
     shown = changes if whole else changes[:MOST_LISTED]
     notes += map(_change, shown)
     if rest := len(changes) - len(shown):
@@ -209,25 +206,12 @@ def figures(finding: Finding) -> tuple[float, float] | None:
 
 
 def culprits(finding: Finding) -> list[Mapping[str, Any]]:
-    return [row for row in _records(finding.details.get("culprits")) if number(row.get("added_s"))]
+    return [row for row in members(finding.details.get("culprits"), dict) if number(row.get("added_s"))]
 
 
 def operator(culprit: Mapping[str, Any]) -> str:
     kind, name = culprit.get("op_type"), culprit.get("name")
     return f"{kind} ({clip(str(name), 40)})" if kind and name and name != kind else str(kind or name or "unnamed")
-
-
-def number(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
-        return None
-    return float(value)
-
-
-def moment(value: object) -> datetime | None:
-    try:
-        return utc(datetime.fromisoformat(str(value)))
-    except (ValueError, OverflowError):
-        return None
 
 
 def signed(seconds: float) -> str:
@@ -240,11 +224,3 @@ def share(fraction: float, sign: str = "") -> str:
 
 def clip(text: str, most: int | None) -> str:
     return text if most is None or len(text) <= most else f"{text[: most - 1].rstrip()}…"
-
-
-def _texts(value: object) -> list[str]:
-    return [text for text in value if text and isinstance(text, str)] if isinstance(value, list) else []
-
-
-def _records(value: object) -> list[Mapping[str, Any]]:
-    return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []

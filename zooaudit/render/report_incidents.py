@@ -1,12 +1,10 @@
-"""Takes incidents with their findings and series, and gives what the report tells of each.
-
-Users' checks may put anything in a finding's `details`, so what is not shaped as expected is left out.
-"""
+"""Takes incidents with their findings and series, and gives what the report tells of each."""
 
 import json
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from zooaudit.render.details import members, number
 from zooaudit.render.report_charts import Chart, chart
 
 Row = dict[str, Any]
@@ -63,7 +61,7 @@ def _story(incident: Row, findings: list[Row], series: dict[str, Row], advice: s
     details = [found if isinstance(found := _parsed(each["details"]), dict) else {} for each in findings]
     told: set[str] = set()
     for finding, each in zip(findings, details, strict=True):
-        finding["notes"] = [note for note in _members(each.get("notes"), str)[:MOST_NOTES] if note not in told]
+        finding["notes"] = [note for note in members(each.get("notes"), str)[:MOST_NOTES] if note not in told]
         told.update(finding["notes"])
     charted = list(dict.fromkeys(each["series_id"] for each in findings if each["series_id"] in series))
     silent_until = as_of if incident["category"] == "coverage" else None
@@ -83,13 +81,13 @@ def _story(incident: Row, findings: list[Row], series: dict[str, Row], advice: s
 
 def changes(listed: Any) -> Changes:
     """From `details.changes`, parsed or as JSON."""
-    found = _members(_parsed(listed), dict)
+    found = members(_parsed(listed), dict)
     words = [[_word(each.get(key)) for key in ("change", "field", "before", "after")] for each in found[:MOST_CHANGES]]
     return Changes([(change or "", field or "", before, after) for change, field, before, after in words], len(found))
 
 
 def _culprits(listed: Any) -> list[Culprit]:
-    found = [each for each in _members(listed, dict) if _number(each.get("added_s"))][:MOST_CULPRITS]
+    found = [each for each in members(listed, dict) if number(each.get("added_s"))][:MOST_CULPRITS]
     largest = max((abs(each["added_s"]) for each in found), default=1)
     return [
         Culprit(
@@ -97,8 +95,8 @@ def _culprits(listed: Any) -> list[Culprit]:
             _word(each.get("name")) or "",
             _word(each.get("change")) or "",
             each["added_s"],
-            _number(each.get("before_s")),
-            _number(each.get("after_s")),
+            number(each.get("before_s")),
+            number(each.get("after_s")),
             round(100 * (abs(each["added_s"]) / largest), 1),
         )
         for each in found
@@ -110,14 +108,6 @@ def _parsed(value: Any) -> Any:
         return json.loads(value) if isinstance(value, str) else value
     except ValueError:
         return None
-
-
-def _members(listed: Any, kind: type) -> list[Any]:
-    return [each for each in listed if isinstance(each, kind)] if isinstance(listed, list) else []
-
-
-def _number(value: Any) -> float | None:
-    return float(value) if type(value) in (int, float) and abs(value) < 1e300 else None
 
 
 def _word(value: Any) -> str | None:
