@@ -1,9 +1,13 @@
 """Tables, views, checks and cookbook queries, as SQL files that open with a header of comments."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _KEYED = re.compile(r"-- ([a-z_][a-z0-9_]*): (.*)")
 
@@ -50,3 +54,16 @@ def defaults(sql: str) -> dict[str, Any]:
 def unterminated(sql: str) -> str:
     """Without its last semicolon, so that it can be a subquery."""
     return re.sub(r";(\s|--[^\n']*)*\Z", "", sql)
+
+
+def run(con: "DuckDBPyConnection", script: str, values: Mapping[str, object]) -> list[tuple[Any, ...]]:
+    """Gives each statement the values that it asks for, and returns the rows of the last."""
+    rows = []
+    for statement in con.extract_statements(script):
+        rows = con.execute(statement, {name: values[name] for name in statement.named_parameters}).fetchall()
+    return rows
+
+
+def cause(error: Exception) -> str:
+    """What DuckDB says of a query that failed, on one line and without its excerpt of the query."""
+    return " ".join(str(error).split("\n\nLINE")[0].split())

@@ -7,10 +7,10 @@ store.series_states. docs/detection.md explains how it decides.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.resources import files
 
 import duckdb
+
+from zooaudit import sql
 
 DEFAULTS: dict[str, float] = {
     "min_change": 0.025,  # the smallest step worth reporting, as a share of the level
@@ -61,11 +61,5 @@ def _run(con: duckdb.DuckDBPyConnection, values: Mapping[str, object], *scripts:
     """Run the scripts in turn, and return the row that the last statement gives."""
     rows = []
     for script in scripts:
-        for statement in con.extract_statements(_text(script)):
-            rows = con.execute(statement, {name: values[name] for name in statement.named_parameters}).fetchall()
+        rows = sql.run(con, sql.folder("detection")[script], values)
     return rows[0] if rows else ()
-
-
-@cache
-def _text(script: str) -> str:
-    return (files("zooaudit.sql") / "detection" / f"{script}.sql").read_text(encoding="utf-8")

@@ -91,7 +91,7 @@ def examine(
             raise
         return _undone(con, check, "it failed on reading or writing a file")
     except (duckdb.Error, ValueError) as error:
-        return _undone(con, check, " ".join(str(error).split("\n\nLINE")[0].split()))
+        return _undone(con, check, sql.cause(error))
     return None
 
 

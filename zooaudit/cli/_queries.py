@@ -73,8 +73,7 @@ def deliver(
             out = stack.enter_context(Path(output).open("w", encoding="utf-8", newline="")) if output else sys.stdout
             _text(result, form, out)
     except duckdb.Error as error:
-        cause = " ".join(str(error).split("\n\nLINE")[0].split())
-        raise UsageError(f"{cause} (`zooaudit sql` lists the views)") from None
+        raise UsageError(f"{sql.cause(error)} (`zooaudit sql` lists the views)") from None
     except BrokenPipeError:
         raise
     except OSError as error:

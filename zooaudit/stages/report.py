@@ -12,6 +12,7 @@ from zooaudit import sql
 from zooaudit.render.report import Gathered, page
 from zooaudit.render.report_charts import TREND_DAYS
 from zooaudit.render.report_incidents import MOST_CHARTS, MOST_IN_FULL
+from zooaudit.store.database import as_dicts
 
 NAME = "report.html"
 
@@ -36,9 +37,7 @@ def gather(con: DuckDBPyConnection) -> Gathered:
         rows = gathered.rows[name] = []
         if all(values.values()):
             gathered.queries[name] = _filled(query, values)
-            result = con.execute(query, values)
-            columns = [column[0] for column in result.description]
-            rows += [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+            rows += as_dicts(con.execute(query, values))
         return rows
 
     for name in ("sources", "checks", "drift", "models", "files", "problems", "notes"):

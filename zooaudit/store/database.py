@@ -36,6 +36,11 @@ def transaction(con: DuckDBPyConnection) -> Iterator[None]:
     con.commit()
 
 
+def as_dicts(result: DuckDBPyConnection) -> list[dict[str, Any]]:
+    columns = [column[0] for column in result.description]
+    return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+
 def insert(con: DuckDBPyConnection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Inserts named tuples of one type by the names of their fields."""
     if rows:

@@ -10,6 +10,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from zooaudit.store.disk import sync
+
 NAME = "zoo.duckdb"
 STAMP = "as-published"
 
@@ -61,15 +63,6 @@ def touched(generation: Path) -> bool:
         return (generation / f"{NAME}.wal").exists() or (generation / STAMP).read_text() != _stamp(generation / NAME)
     except OSError:
         return True
-
-
-def sync(*paths: Path) -> None:
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _generations(folder: Path) -> list[Path]:

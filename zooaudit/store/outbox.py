@@ -6,8 +6,9 @@ outbox/sent/       taken by the server; the newest are kept
 outbox/refused/    refused for good; moving one back to pending/ sends it again
 """
 
-import os
 from pathlib import Path
+
+from zooaudit.store.disk import sync
 
 KEEP_SENT = 200
 
@@ -23,15 +24,12 @@ class Outbox:
         file = next(folder.glob(f"*-{key}.eml"), folder / f"{stamp}-{key}.eml")
         draft = folder / f".{key}.draft"
         try:
-            with draft.open("wb") as stream:
-                stream.write(message)
-                stream.flush()
-                os.fsync(stream.fileno())
+            draft.write_bytes(message)
+            sync(draft)
             draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)
-        for changed in (folder, self.folder, self.folder.parent):
-            _sync(changed)
+        sync(folder, self.folder, self.folder.parent)
         return file
 
     def pending(self) -> list[Path]:
@@ -48,14 +46,5 @@ class Outbox:
     def _move(self, file: Path, name: str) -> Path:
         (self.folder / name).mkdir(exist_ok=True)
         moved = file.replace(self.folder / name / file.name)
-        _sync(moved.parent)
-        _sync(file.parent)
+        sync(moved.parent, file.parent)
         return moved
-
-
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

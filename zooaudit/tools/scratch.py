@@ -25,7 +25,7 @@ from zooaudit.stages.plan import Sighting
 from zooaudit.stages.read import read
 from zooaudit.stages.workers import Workers
 from zooaudit.store import schema
-from zooaudit.store.database import connect
+from zooaudit.store.database import as_dicts, connect
 
 SOURCE, PATH = "scratch", "artifact"
 
@@ -94,8 +94,7 @@ class Scratch:
         conformance.land_runtimes(self.con, [name])
         side = Side(name, number(name, self._added), "catalog", "built-in", "ok", [])
         values = {"id": side.version_id, "source": SOURCE, "path": PATH, "now": now(), "order": self._added}
-        for statement in self.con.extract_statements(sql.folder("derived")["runtime_as_catalog"]):
-            self.con.execute(statement, {key: values[key] for key in statement.named_parameters})
+        sql.run(self.con, sql.folder("derived")["runtime_as_catalog"], values)
         return side
 
     def settle(self) -> None:
@@ -116,9 +115,7 @@ class Scratch:
 
     def rows(self, query: str, values: Any = None) -> list[dict[str, Any]]:
         self.need(query)
-        result = self.con.execute(query, values)
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        return as_dicts(self.con.execute(query, values))
 
     def check(self, name: str) -> list[dict[str, Any]]:
         """The rows of a built-in check, under the config's parameters."""
