@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -23,13 +23,12 @@ from zooaudit.flows.server import HOST, local_server
 from zooaudit.records.errors import UsageError, ZooauditError
 from zooaudit.records.times import now
 from zooaudit.stages.audit import fail
+from zooaudit.stages.crew import Progress
 from zooaudit.stages.failures import is_reported, reported
 from zooaudit.store.faults import explained
 
-Tell = Callable[[str], None]
 
-
-def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | None, tell: Tell) -> None:
+def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | None, tell: Progress) -> None:
     """Until SIGTERM or Ctrl-C. `config.schedule` has the cron and its zone; `parameters` are those of the flow."""
     cron, zone = config.schedule["cron"], config.schedule["timezone"]
     try:
@@ -59,7 +58,7 @@ def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | 
 
 
 @contextmanager
-def _server(config: Config, port: int | None, tell: Tell) -> Iterator[None]:
+def _server(config: Config, port: int | None, tell: Progress) -> Iterator[None]:
     settings = get_current_settings()
     if settings.api.url:
         if port:
@@ -90,7 +89,7 @@ def _runner(name: str) -> Iterator[Runner]:
         yield runner
 
 
-def _watched(config: Config, tell: Tell) -> Flow[..., Any]:
+def _watched(config: Config, tell: Progress) -> Flow[..., Any]:
     """The flow, with hooks that tell how each run ended, and report what the run itself could not."""
     serving = os.getpid()
 

@@ -72,7 +72,7 @@ def schedule(
     timezone: str | None = None,
     name: str = "nightly",
     port: int | None = None,
-    tell: Callable[[str], None] = lambda _: None,
+    progress: Callable[[str], None] | None = None,
 ) -> None:
     """Serves the nightly deployment until SIGTERM or Ctrl-C, as `zooaudit schedule` does."""
     settings, parameters = _prepared(zoos, config, warehouse)
@@ -83,7 +83,7 @@ def schedule(
     next_due(when, now())
     from zooaudit.flows.serving import serve
 
-    serve(replace(settings, schedule=when), {**parameters, "schedule": when}, name, port, tell)
+    serve(replace(settings, schedule=when), {**parameters, "schedule": when}, name, port, progress or (lambda _: None))
 
 
 def _prepared(

@@ -11,13 +11,13 @@ from zooaudit import sql
 from zooaudit.checks import detection
 from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
+from zooaudit.records.base import SEVERITIES
 from zooaudit.records.errors import UsageError
 
 CATEGORIES = (
     *("validation", "expectation", "format_drift", "catalog_drift"),
     *("model_drift", "conformance", "regression", "coverage"),
 )
-SEVERITIES = ("note", "warning", "error")
 KINDS = ("graph", "catalog", "tuning", "profile", "benchmark")
 DETECTOR = "series_slower"
 """The check whose parameters also steer the detector."""

@@ -33,11 +33,11 @@ reason = click.option("--reason", metavar="TEXT", help="Why; it is kept with the
 @contextmanager
 def locked(settings: Config) -> Iterator[Writer]:
     """An existing warehouse, once no run is writing to it."""
-    from zooaudit.store.warehouse import writing
+    from zooaudit.store.warehouse import missing, writing
 
     folder, wait_s = settings.warehouse, settings.lock_wait_minutes * 60
     if not (folder / "state").is_dir():
-        raise UsageError(f"There is no warehouse in {folder}; run `zooaudit run ZOO` first, or pass --warehouse.")
+        raise missing(folder)
     with progress() as tell, writing(folder, wait_s=wait_s, memory_mb=settings.memory_mb, tell=tell) as writer:
         yield writer
 
@@ -66,7 +66,7 @@ def decide(
         with transaction(writer.con):
             title = incidents.decide(writer.con, incident_id, decision, at, until=until, actor=_login(), reason=why)
         if not runs.broke_off(writer.con):
-            report.write(writer.con, settings.warehouse / report.NAME)
+            report.write(writer.con, settings.report)
         if not writer.publish(settings.keep_generations):
             say("The last run broke off, so the warehouse and report will show this after the next one.", err=True)
     return title, until

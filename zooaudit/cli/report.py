@@ -31,11 +31,11 @@ def command(config: str | None, warehouse: str | None, output: Path | None, as_j
     from zooaudit.stages import report
     from zooaudit.store.warehouse import reading
 
-    folder = load(config, (), warehouse).warehouse
-    file = output or folder / report.NAME
+    settings = load(config, (), warehouse)
+    file = output or settings.report
     if file.exists() and not file.is_file():  # the rename would replace a device or a pipe
         raise UsageError(f"{file} is not a plain file; choose another place with --output.")
-    with reading(folder) as con:
+    with reading(settings.warehouse) as con:
         try:
             report.write(con, file.resolve())
         except OSError as error:

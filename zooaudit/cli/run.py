@@ -6,8 +6,7 @@ import click
 
 from zooaudit.cli import _options
 from zooaudit.cli._output import progress, say_json
-
-SEVERITIES = ("error", "warning", "note")
+from zooaudit.records.base import SEVERITIES
 
 
 @click.command("run", short_help="Audit a zoo: crawl, validate, land, check, publish, mail.")

@@ -45,7 +45,14 @@ def command(
     # Prefect's polling loop prints its tracebacks instead of logging them.
     with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere if is_quiet else sys.stdout):
         api.schedule(
-            *zoos, config=config, warehouse=warehouse, cron=cron, timezone=timezone, name=name, port=port, tell=_tell
+            *zoos,
+            config=config,
+            warehouse=warehouse,
+            cron=cron,
+            timezone=timezone,
+            name=name,
+            port=port,
+            progress=_tell,
         )
 
 

@@ -61,6 +61,11 @@ class Config:
     schedule: Mapping[str, str] = field(default_factory=dict)
 
     @property
+    def report(self) -> Path:
+        """Where each run writes its report."""
+        return self.warehouse / "report.html"
+
+    @property
     def judgement(self) -> str:
         """Changes when a setting does that can change what is concluded from the same rows."""
         sources = [(source.name, source.patterns, source.timezone) for source in self.sources]

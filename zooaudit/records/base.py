@@ -1,6 +1,6 @@
 """Rows that any reader may yield, and the column types that all rows use."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 Json = Annotated[str | bytes, "json"]
 """JSON text."""
@@ -9,6 +9,8 @@ Micros = Annotated[int, "timestamp"]
 """Microseconds since 1970, UTC."""
 
 Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""Gravest first."""
 
 
 class Problem(NamedTuple):

@@ -94,7 +94,7 @@ class Audit:
     def _write_report(self) -> None:
         """A report that cannot be written must not hold back the warehouse or the mail."""
         try:
-            self.summary.report = report.write(self.writer.con, self.config.warehouse / report.NAME)
+            self.summary.report = report.write(self.writer.con, self.config.report)
         except Exception as error:
             if is_signal(error):
                 raise

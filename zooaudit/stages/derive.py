@@ -47,7 +47,7 @@ def derive(con: DuckDBPyConnection, config: Config, checks: Sequence[Check], sta
         locate(con, config, state)
         _conform(con, state)
         if "graph" in state and changed(con, "graph_diffs", state["graph"], state["rules"], GRAPH_DIFF):
-            update_graph_diffs(con, afresh=changed(con, "graph_diff_version", GRAPH_DIFF))
+            update_graph_diffs(con, anew=changed(con, "graph_diff_version", GRAPH_DIFF))
         if changed(con, "series_keys", [(s.name, s.patterns, s.timezone) for s in config.sources], *_identity(config)):
             con.execute("DELETE FROM store.folded")
         if changed(con, "budgets", config.budgets):

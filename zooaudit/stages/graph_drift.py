@@ -42,8 +42,8 @@ class ChangeRow(NamedTuple):
     line: int | None
 
 
-def update_graph_diffs(con: DuckDBPyConnection, *, afresh: bool) -> None:
-    if afresh:
+def update_graph_diffs(con: DuckDBPyConnection, *, anew: bool) -> None:
+    if anew:
         con.execute("DELETE FROM store.graph_diffs; DELETE FROM store.graph_change_rows")
     wanted = con.execute(WANTED).fetchall()
     for start in range(0, len(wanted), PAIRS_AT_ONCE):

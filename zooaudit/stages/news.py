@@ -122,7 +122,7 @@ def options(config: Config) -> list[str]:
 
 
 def report_link(config: Config) -> str:
-    return config.mail.report_url or str(config.warehouse / "report.html")
+    return config.mail.report_url or str(config.report)
 
 
 def _in_full(con: DuckDBPyConnection, brief: Incident, most: int | None) -> Incident:

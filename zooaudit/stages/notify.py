@@ -116,8 +116,7 @@ def mail_failure(config: Config, reason: str) -> None:
 
 def keepers(config: Config) -> list[str]:
     """Who hears of what has no owner: `mail.to`, else every owner, else nobody, which is the empty address."""
-    owners = (block.get("owners", ()) for block in config.artifacts)
-    everyone = config.mail.to or [to for some in owners for to in ([some] if isinstance(some, str) else some)]
+    everyone = config.mail.to or [to for block in config.artifacts for to in block.get("owners", ())]
     return list({address(to): to for to in everyone}.values()) or [""]
 
 
@@ -147,5 +146,4 @@ def _heartbeat_is_due(con: DuckDBPyConnection, config: Config, as_of: datetime) 
 
 
 def _report(config: Config) -> bytes | None:
-    file = config.warehouse / "report.html"
-    return file.read_bytes() if config.mail.attach_report and file.is_file() else None
+    return config.report.read_bytes() if config.mail.attach_report and config.report.is_file() else None

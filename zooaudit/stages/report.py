@@ -14,8 +14,6 @@ from zooaudit.render.report_charts import TREND_DAYS
 from zooaudit.render.report_incidents import MOST_CHARTS, MOST_IN_FULL
 from zooaudit.store.database import as_dicts
 
-NAME = "report.html"
-
 
 def write(con: DuckDBPyConnection, file: Path) -> Path:
     """Under another name first, so that a web server never hands out half of it."""

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
+from zooaudit.records.base import SEVERITIES
 from zooaudit.records.summary import Summary
 from zooaudit.records.times import now
 from zooaudit.store.database import transaction
@@ -48,7 +49,7 @@ def finish(con: DuckDBPyConnection, summary: Summary) -> None:
     """Fills the summary in from the warehouse, and records it. It may be called again with further `reasons`."""
     summary.files = dict(con.execute("SELECT status, count(*) FROM artifacts GROUP BY ALL ORDER BY 2 DESC").fetchall())
     severities = dict(con.execute("SELECT severity, count(*) FROM findings GROUP BY ALL").fetchall())
-    summary.findings = {severity: severities.get(severity, 0) for severity in ("error", "warning", "note")}
+    summary.findings = {severity: severities.get(severity, 0) for severity in SEVERITIES}
     coverage = con.execute(
         "SELECT compared, subjects, compares, not_compared FROM checks WHERE compares IS NOT NULL ORDER BY check_name"
     ).fetchall()

@@ -108,6 +108,10 @@ def writing(
             shutil.rmtree(writer.spool, ignore_errors=True)
 
 
+def missing(folder: Path) -> UsageError:
+    return UsageError(f"There is no warehouse in {folder}; run `zooaudit run ZOO` first, or pass --warehouse.")
+
+
 def restore_command(folder: Path) -> str:
     """What makes the published warehouse the writer's own again."""
     published, private = (shlex.quote(str(path)) for path in (folder / NAME, folder / "state" / NAME))
@@ -148,9 +152,7 @@ def reading(folder: Path) -> Iterator[DuckDBPyConnection]:
     except PermissionError:
         raise UsageError(f"This user may not read the warehouse in {folder}.") from None
     except OSError:
-        raise UsageError(
-            f"There is no warehouse in {folder}; run `zooaudit run ZOO` first, or pass --warehouse."
-        ) from None
+        raise missing(folder) from None
     with tempfile.TemporaryDirectory() as scratch:
         try:
             con = connect(published.resolve(), read_only=True)

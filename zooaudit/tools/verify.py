@@ -121,7 +121,7 @@ def _last_run(con: DuckDBPyConnection) -> Diagnosis | None:
 
 
 def _rows(config: Config, query: str, *values: Any) -> list[tuple[Any, ...]]:
-    """None if the warehouse cannot be read, which `warehouse` reports."""
+    """No rows if the warehouse cannot be read, which `warehouse` reports."""
     try:
         with reading(config.warehouse) as con:
             return con.execute(query, values).fetchall()
