@@ -1,12 +1,11 @@
 """The backfill as a Prefect flow: the sources' history, then the stages of a nightly audit, with no mail."""
 
 from prefect import State, flow
-from prefect.states import Completed, Failed
 
 from zooaudit.config.loading import load
 from zooaudit.flows.cluster import on_cluster
 from zooaudit.flows.nightly import as_task
-from zooaudit.flows.reporting import attach
+from zooaudit.flows.reporting import ended
 from zooaudit.records.summary import Backfilled
 from zooaudit.stages.audit import auditing
 from zooaudit.stages.backfill import Backfill
@@ -23,8 +22,4 @@ def backfill(
         for stage in job.stages:
             as_task(stage)
         done = job.result()
-    summary = done.summary
-    attach(summary)
-    if summary.reasons:
-        return Failed(name="Incomplete", message=f"Run {summary.run_id}: {'; '.join(summary.reasons)}.", data=done)
-    return Completed(message=f"Run {summary.run_id}; open incidents: {summary.open_incidents}.", data=done)
+    return ended(done.summary, done)

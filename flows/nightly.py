@@ -6,11 +6,10 @@ from typing import Any
 
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Completed, Failed
 
 from zooaudit.config.loading import load
 from zooaudit.flows.cluster import on_cluster
-from zooaudit.flows.reporting import attach, skip_backlog
+from zooaudit.flows.reporting import ended, skip_backlog
 from zooaudit.records.summary import Summary
 from zooaudit.stages.audit import Stage, auditing
 from zooaudit.store.faults import may_pass
@@ -39,11 +38,7 @@ def nightly(
     ):
         for stage in audit.stages:
             as_task(stage)
-    summary = audit.summary
-    attach(summary)
-    if summary.reasons:
-        return Failed(name="Incomplete", message=f"Run {summary.run_id}: {'; '.join(summary.reasons)}.", data=summary)
-    return Completed(message=f"Run {summary.run_id}; open incidents: {summary.open_incidents}.", data=summary)
+    return ended(audit.summary, audit.summary)
 
 
 def as_task(stage: Stage) -> None:

@@ -3,21 +3,28 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import TypeVar
 
 import httpx
-from prefect import get_client
+from prefect import State, get_client
 from prefect.artifacts import create_markdown_artifact
 from prefect.context import FlowRunContext
-from prefect.states import Cancelled
+from prefect.states import Cancelled, Completed, Failed
 
 from zooaudit.records.summary import Summary
 
 MOST_LINES = 50
 
+Result = TypeVar("Result")
 
-def attach(summary: Summary) -> None:
+
+def ended(summary: Summary, result: Result) -> State[Result]:
+    """Attaches the summary and gives the flow's last state. An incomplete run is a failure to Prefect."""
     with suppress(httpx.HTTPError):  # the audit is done, whether or not it can be shown
         create_markdown_artifact(markdown(summary), key="zooaudit-summary", description=f"Run {summary.run_id}")
+    if summary.reasons:
+        return Failed(name="Incomplete", message=f"Run {summary.run_id}: {'; '.join(summary.reasons)}.", data=result)
+    return Completed(message=f"Run {summary.run_id}; open incidents: {summary.open_incidents}.", data=result)
 
 
 def markdown(summary: Summary) -> str:

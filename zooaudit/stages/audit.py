@@ -21,7 +21,7 @@ from zooaudit.stages.crawl import crawl
 from zooaudit.stages.crew import Crew, hired
 from zooaudit.stages.deadline import Deadline
 from zooaudit.stages.failures import reason_of, reported
-from zooaudit.stages.land import land
+from zooaudit.stages.land import Landed, land
 from zooaudit.stages.notify import hush, notify
 from zooaudit.stages.plan import Plan, Sighting
 from zooaudit.stages.read import Harvest, read
@@ -71,11 +71,14 @@ class Audit:
     def land(self) -> None:
         self.tell("Landing")
         landed = land(self.writer.con, self.plans, self.harvest)
+        self.summary.reasons += [f"source {p.settings.name}: {p.trouble}" for p in self.plans if p.trouble]
+        self.count(landed)
+        self.plans = []
+
+    def count(self, landed: Landed) -> None:
         self.summary.files_read += landed.files_read
         self.summary.rows_landed += landed.rows
-        self.summary.reasons += [f"source {p.settings.name}: {p.trouble}" for p in self.plans if p.trouble]
         self.summary.reasons += [f"a reader crashed on {path}" for path in landed.crashes]
-        self.plans = []
 
     def check(self) -> None:
         self.tell("Checking")

@@ -106,10 +106,7 @@ class Backfill:
         return Sighting(self.audit.summary.run_id, self.audit.summary.as_of, set())
 
     def _land(self, plan: Plan, harvest: Harvest) -> None:
-        landed, summary = land(self.audit.writer.con, [plan], harvest), self.audit.summary
-        summary.files_read += landed.files_read
-        summary.rows_landed += landed.rows
-        summary.reasons += [f"a reader crashed on {path}" for path in landed.crashes]
+        self.audit.count(land(self.audit.writer.con, [plan], harvest))
         Cache(self.audit.config.warehouse).clear()
 
 
