@@ -39,6 +39,10 @@ def corrupted(data, rng):
     return bytes(data)
 
 
+def test_every_title_fits_into_a_sentence():
+    assert [reader.title for reader in readers().values() if not reader.title.startswith(("a ", "an "))] == []
+
+
 def test_every_format_has_a_sample_and_every_schema_is_used_and_sound():
     assert set(SAMPLES) == set(readers())
     names = {file.name.removesuffix(".json") for file in files("zooaudit.schemas").iterdir() if ".json" in file.name}

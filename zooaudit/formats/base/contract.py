@@ -44,8 +44,9 @@ class Reader:
     format: str
     kind: Kind
     title: str
-    """For the formats page, like `notes`."""
+    """With its article, as in "the name promises an AutoTVM log"."""
     notes: str
+    """For the formats page."""
     schemas: tuple[str, ...]
     """The files in `schemas/`, without `.json`, that it validates against."""
     matches: Callable[[Head], bool]

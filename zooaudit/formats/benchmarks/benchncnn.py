@@ -124,7 +124,7 @@ def _measurement(line: int, row: re.Match[str], run: dict[str, int]) -> Measurem
 READER = Reader(
     format="benchncnn",
     kind="benchmark",
-    title="benchncnn output",
+    title="a benchncnn log",
     notes=(
         "Raw, or pasted into Markdown, where the heading or else the line above the code fence names the device. "
         "`avg` is the latency; threads, powersave and GPU tell series apart. A row of zeros is a failure."

@@ -86,7 +86,7 @@ def _failure(entry: dict[str, Any]) -> str | None:
 READER = Reader(
     format="google-benchmark",
     kind="benchmark",
-    title="Google Benchmark JSON",
+    title="a Google Benchmark report",
     notes=(
         "The benchmark's name is the model and `real_time` its latency; CPU time and counters are kept in `extra`. "
         "Repetitions are counted, or their median (else their mean) where only aggregates were reported. A date "

@@ -119,7 +119,7 @@ def _mark_failure(record: dict[str, Any]) -> None:
 READER = Reader(
     format="measurements",
     kind="benchmark",
-    title="Plain benchmark results",
+    title="a table of benchmark results",
     notes=(
         "CSV, JSON Lines or a JSON array with `model`, `device`, `metric`, `value`, `unit` and `measured_at`; the "
         "path may supply any but `value`, and `columns` maps other headers. Columns such as `precision`, `batch` and "

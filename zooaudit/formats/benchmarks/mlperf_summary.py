@@ -114,7 +114,7 @@ def _meaning(key: str) -> tuple[str, Unit] | None:
 READER = Reader(
     format="mlperf-summary",
     kind="benchmark",
-    title="MLPerf summary",
+    title="an MLPerf summary",
     notes=(
         "The scenario's headline results: `latency_p90` and the like, `throughput` and `token_throughput`. The "
         "scenario tells series apart; model, device and time come from the path. A run that is not VALID is a "

@@ -42,7 +42,7 @@ def read(source: Input) -> Rows:
 READER = Reader(
     format="pytest-benchmark",
     kind="benchmark",
-    title="pytest-benchmark JSON",
+    title="a pytest-benchmark report",
     notes=(
         "The test's full name, with its parameters, is the model and its median time the latency. The other "
         "statistics and the commit are kept in `extra`; raw timings are not."

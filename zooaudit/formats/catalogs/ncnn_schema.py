@@ -85,7 +85,7 @@ def _is_sorted(value: Any) -> bool:
 READER = Reader(
     format="ncnn-schema",
     kind="catalog",
-    title="chaiNNer's ncnn schema",
+    title="a chaiNNer ncnn schema",
     notes=(
         "Layers with their parameter ids, names and defaults, and the order of their weights. It states no types. A "
         "bad parameter costs that parameter alone."

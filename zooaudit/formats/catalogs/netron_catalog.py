@@ -99,7 +99,7 @@ def _framework(entries: dict[str, list[Entry]]) -> str | None:
 READER = Reader(
     format="netron-catalog",
     kind="catalog",
-    title="Netron's operator metadata",
+    title="a Netron operator catalog",
     notes=(
         "Both layouts, with and without `schema`. Its framework is that of the built-in table it overlaps most, and "
         "none if that table has under a quarter of its operators. For ncnn, an attribute's position is its id. An "
