@@ -115,6 +115,11 @@ def test_a_bad_config_check_or_suite_is_named(zoo, faults):
     ]
 
 
+def test_a_runtime_that_would_stop_every_run_is_named(zoo, faults):
+    zoo.configure("[[artifact]]\nmatch = '**'\nruntime = 'ncnn 19990101'")
+    assert ["which is no built-in runtime" in fault for fault in faults(status=2)] == [True]
+
+
 def test_mail_is_tried_up_to_the_login(zoo, faults, smtp, monkeypatch):
     server = smtp(security="starttls", login=True)
     zoo.configure(server.toml())

@@ -16,6 +16,7 @@ from zooaudit.records.times import now
 from zooaudit.records.wording import counted
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
+from zooaudit.stages.conformance import require_runtimes
 from zooaudit.stages.smtp import Server, Undelivered
 from zooaudit.stages.workers import Workers
 from zooaudit.store import schema
@@ -43,6 +44,7 @@ def diagnose(config: Config, *, deep: bool = False) -> Iterator[Diagnosis]:
 
 def _config(config: Config) -> Iterator[Diagnosis]:
     try:
+        require_runtimes(config)
         checks, built_in = all_checks(config), all_checks(Config(config.warehouse))
     except UsageError as error:
         yield bad_config(error)
