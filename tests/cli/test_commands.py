@@ -50,13 +50,18 @@ def test_a_mistake_is_one_line_with_the_next_step(call, arguments, expected):
     assert expected in line
 
 
+def test_a_time_that_utc_cannot_hold_is_a_mistake(call):
+    assert "is not like 2031-03-14" in call("run", "--as-of", "0001-01-01T00:00+05:00", status=2)
+
+
 def test_light_commands_import_neither_prefect_nor_great_expectations(zoo):
     zoo.put("a.log", record())
     zoo.audit(only=["file_damaged"])
     script = """if True:
         import sys
         from zooaudit.cli import invoke
-        for arguments in ("--help", "--version", "sql runs", "incidents", "inspect zoo/a.log", "diff zoo/a.log zoo/a.log"):
+        on_files = "inspect zoo/a.log", "diff zoo/a.log zoo/a.log"
+        for arguments in ("--help", "--version", "sql runs", "incidents", *on_files):
             assert invoke(arguments.split()) == 0
         print("loaded:", sorted({"prefect", "great_expectations", "pandas", "onnx"} & set(sys.modules)))
     """
@@ -80,6 +85,8 @@ def test_sql_in_every_format_keeps_text_as_text(zoo, call):
     assert (row["model"], row["measured_at"], row["j"]) == ("=cmd|x", "2031-03-01T02:00:00Z", [1])
     call("sql", query + ";", "-o", "out.parquet")
     assert pyarrow.parquet.read_table(zoo.home / "out.parquet")["v"].to_pylist() == [-0.005]
+    call("sql", "SELECT 1 AS a, 2 AS b", "-o", "OUT.CSV")
+    assert (zoo.home / "OUT.CSV").read_text() == "a,b\n1,2\n"
 
 
 def test_sql_by_name_from_standard_input_and_with_mistakes(zoo, call, monkeypatch):

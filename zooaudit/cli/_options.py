@@ -29,7 +29,7 @@ def time(_: click.Context, __: click.Parameter, text: str | None) -> datetime | 
     """A callback for options that take a date or a time."""
     try:
         return utc(datetime.fromisoformat(text)) if text else None
-    except ValueError:
+    except (ValueError, OverflowError):
         raise click.BadParameter(f"{text!r} is not like 2031-03-14 or 2031-03-14T02:00.") from None
 
 

@@ -62,7 +62,7 @@ def resolve(con: DuckDBPyConnection, query: str, params: Sequence[str]) -> tuple
 def deliver(
     con: DuckDBPyConnection, query: str, values: Mapping[str, Any], form: str | None, output: str | None
 ) -> None:
-    suffix = Path(output or "").suffix[1:]
+    suffix = Path(output or "").suffix[1:].lower()
     form = form or (suffix if suffix in ("csv", "json", "parquet") else "table")
     try:
         if form == "parquet":
