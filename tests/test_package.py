@@ -21,7 +21,8 @@ with auditing(load(None, ["zoo"])) as audit:
     for stage in audit.stages:
         stage()
 with zooaudit.connect() as con:
-    print(json.dumps([zooaudit.__file__, con.execute("SELECT check_name, message FROM findings ORDER BY 1").fetchall()]))
+    findings = con.execute("SELECT check_name, message FROM findings ORDER BY 1").fetchall()
+print(json.dumps([zooaudit.__file__, findings]))
 """
 
 

@@ -73,7 +73,8 @@ def test_an_alias_carries_a_lineage_across_a_rename():
 
 def test_versions_sort_naturally():
     ordered = ["0.03", "0.9", "0.10", "2.0rc1", "2.0", "2.0.1", "10"]
-    assert sorted(ordered[::-1], key=natural_key) == ordered
+    backwards = ordered[::-1]
+    assert sorted(backwards, key=natural_key) == ordered
 
 
 def test_a_later_block_wins_key_by_key():
