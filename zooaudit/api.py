@@ -34,6 +34,7 @@ def run(
     progress: Callable[[str], None] | None = None,
 ) -> Summary:
     """Audits the zoos, or the config's sources, as a Prefect flow; inside another flow it is a subflow."""
+    from zooaudit.flows.server import embedded_unless_configured
     from zooaudit.stages.crew import hired
 
     settings, parameters = _prepared(zoos, config, warehouse)
@@ -41,9 +42,10 @@ def run(
         crew.tell("Starting Prefect")
         if _is_first(settings):
             crew.warm_up()
-        from zooaudit.flows.calling import call
+        with embedded_unless_configured():
+            from zooaudit.flows.calling import call
 
-        return call(settings, {**parameters, "as_of": as_of, "mail": mail, "dask": dask})
+            return call(settings, {**parameters, "as_of": as_of, "mail": mail, "dask": dask})
 
 
 def backfill(
@@ -54,14 +56,16 @@ def backfill(
     progress: Callable[[str], None] | None = None,
 ) -> Backfilled:
     """Loads the history that the zoos, or the config's sources, already hold, and mails nothing."""
+    from zooaudit.flows.server import embedded_unless_configured
     from zooaudit.stages.crew import hired
 
     settings, parameters = _prepared(zoos, config, warehouse)
     with hired(settings, progress or (lambda _: None)) as crew:
         crew.tell("Starting Prefect")
-        from zooaudit.flows.calling import call_backfill
+        with embedded_unless_configured():
+            from zooaudit.flows.calling import call_backfill
 
-        return call_backfill({**parameters, "dask": dask})
+            return call_backfill({**parameters, "dask": dask})
 
 
 def schedule(

@@ -9,6 +9,7 @@ from samples.tuning import log
 
 from zooaudit import ZooauditError
 from zooaudit.cli import invoke
+from zooaudit.store import warehouse
 from zooaudit.store.warehouse import restore_command, writing
 
 HOLD = """import duckdb, sys
@@ -100,3 +101,21 @@ def test_a_lost_private_database_is_restored_from_the_published_one(zoo):
     subprocess.run(restore_command(zoo.warehouse), shell=True, check=True)
     summary = zoo.audit(only=["file_damaged"])
     assert (summary.run_id, summary.files_read) == (2, 0)
+
+
+def test_compacting_keeps_every_row_and_the_next_run_goes_on(zoo, monkeypatch):
+    for cost in (1, 2):
+        zoo.put("a.log", log({8: cost}))
+        zoo.audit(only=["tuning_slower"])
+    tables = zoo.column("SELECT table_name FROM duckdb_tables() ORDER BY 1")
+    before = {table: zoo.rows(f"FROM store.{table} ORDER BY ALL") for table in tables}
+    size = (zoo.warehouse / "zoo.duckdb").stat().st_size
+    monkeypatch.setattr(warehouse, "COMPACTED_FROM_BYTES", 0)
+    monkeypatch.setattr(warehouse, "MOST_FREE_SHARE", 0)
+    with warehouse.writing(zoo.warehouse) as writer:
+        writer.publish(3)
+    assert (zoo.warehouse / "zoo.duckdb").stat().st_size < size
+    assert {table: zoo.rows(f"FROM store.{table} ORDER BY ALL") for table in tables} == before
+    monkeypatch.undo()
+    summary = zoo.audit(only=["tuning_slower"])
+    assert (summary.files_read, summary.news, summary.open_incidents) == (0, [], 1)

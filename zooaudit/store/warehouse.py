@@ -23,9 +23,14 @@ from duckdb import DuckDBPyConnection
 from zooaudit.records.errors import UsageError, ZooauditError
 from zooaudit.store import generations, runs, schema
 from zooaudit.store.database import connect, transaction
+from zooaudit.store.disk import sync
 from zooaudit.store.faults import explained
 
 NAME = generations.NAME
+SPACE = (
+    "SELECT free_blocks, total_blocks, block_size FROM pragma_database_size() WHERE database_name = current_database()"
+)
+COMPACTED_FROM_BYTES, MOST_FREE_SHARE = 12 * 2**20, 0.1
 
 
 class Writer:
@@ -65,6 +70,9 @@ class Writer:
         if runs.broke_off(self.con):
             return False
         self.con.execute("CHECKPOINT")
+        free, total, block = self.con.execute(SPACE).fetchall()[0]
+        if total * block > COMPACTED_FROM_BYTES and free > total * MOST_FREE_SHARE:
+            self._compact()
         self.close()  # copying a file that is open would drop DuckDB's lock on it
         generations.publish(self.folder, self.file)
         generations.prune(self.folder, keep)
@@ -74,6 +82,20 @@ class Writer:
         con, self._con = self._con, None
         if con is not None:
             con.close()
+
+    def _compact(self) -> None:
+        """DuckDB never shrinks a file or merges what was appended in pieces, so the rows are copied to a new one."""
+        self.close()
+        with tempfile.TemporaryDirectory(dir=self.spool) as scratch:
+            with connect(fresh := Path(scratch, NAME), memory_mb=self._memory_mb) as con:
+                schema.prepare(con)
+                con.execute("ATTACH '{}' AS worn (READ_ONLY)".format(str(self.file).replace("'", "''")))
+                con.execute("DELETE FROM store.meta")
+                for table in (each.name for each in schema.definitions().values() if each.kind == "TABLE"):
+                    con.execute(f"INSERT INTO {table} BY NAME FROM worn.{table}")
+                con.execute("DETACH worn; CHECKPOINT")
+            sync(fresh)
+            fresh.replace(self.file)
 
     def _create(self) -> None:
         """Under another name first: a file that DuckDB was killed while creating cannot be opened."""

@@ -1,3 +1,5 @@
+"""The demo, built once for all the tests that look at it."""
+
 import io
 from contextlib import redirect_stdout
 from types import SimpleNamespace
