@@ -145,10 +145,10 @@ class Sitting:
                 generate.results(zoo, count, part)
                 cost = self._audit(zoo, "--as-of", str(generate.FIRST_NIGHT + timedelta(days=part[-1])))
             costs.append(cost.cpu_s)
-        month, year, start = *costs, self._start_up.cpu_s
+        month, year = costs
         yield (
             f"one more night on {count:,} series, a year of history against a month",
-            f"{year / month:.2f} times the CPU ({year:.1f} s, {month:.1f} s, of which start-up is {start:.1f} s)",
+            f"{year / month:.2f} times the CPU ({year:.1f} s, {month:.1f} s)",
         )
 
     @cached_property

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zooaudit.api import backfill, connect, diff, inspect, run
+    from zooaudit.api import backfill, connect, diff, inspect, run, schedule
     from zooaudit.records.errors import UsageError, ZooauditError
     from zooaudit.records.summary import Summary
 
-__all__ = ["Summary", "UsageError", "ZooauditError", "backfill", "connect", "diff", "inspect", "run"]
+__all__ = ["Summary", "UsageError", "ZooauditError", "backfill", "connect", "diff", "inspect", "run", "schedule"]
 
 _HOMES = {"Summary": "records.summary", "UsageError": "records.errors", "ZooauditError": "records.errors"}
 

@@ -13,7 +13,9 @@ SELECT v.version_id, w.first.line, if(v.status = 'rejected', 'rejected', 'damage
        CASE WHEN v.status = 'rejected' THEN 'not read: '
             WHEN w.bad_lines > 1 THEN counted(w.bad_lines, 'bad line') || ', the first: '
             WHEN w.problems > 1 THEN counted(w.problems, 'problem') || ', the first: '
-            ELSE '' END || concat('in the ' || w.first.companion || ' file, ', w.first.message) AS message,
+            ELSE '' END
+           || concat(if(contains(w.first.message, w.first.companion || ' file'), NULL, 'in the ' || w.first.companion || ' file, '),
+                     w.first.message) AS message,
        if(v.status = 'rejected' AND w.first.code <> 'being_written', 'error', NULL) AS severity,
        -- One `git lfs pull` mends every pointer, whereas each damaged file has its own story.
        if(w.first.code = 'lfs_pointer', 'lfs ' || v.source, NULL) AS cause,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import getpass
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -66,7 +66,8 @@ def decide(
         with transaction(writer.con):
             title = incidents.decide(writer.con, incident_id, decision, at, until=until, actor=_login(), reason=why)
         if not runs.broke_off(writer.con):
-            report.write(writer.con, settings.report)
+            with suppress(OSError):  # the next run says so; the decision must be published all the same
+                report.write(writer.con, settings.report)
         if not writer.publish(settings.keep_generations):
             say("The last run broke off, so the warehouse and report will show this after the next one.", err=True)
     return title, until

@@ -27,9 +27,7 @@ from zooaudit.store.disk import sync
 from zooaudit.store.faults import explained
 
 NAME = generations.NAME
-SPACE = (
-    "SELECT free_blocks, total_blocks, block_size FROM pragma_database_size() WHERE database_name = current_database()"
-)
+SPACE = "SELECT free_blocks, total_blocks, block_size FROM pragma_database_size() WHERE total_blocks > 0"
 COMPACTED_FROM_BYTES, MOST_FREE_SHARE = 12 * 2**20, 0.1
 
 
