@@ -51,7 +51,7 @@ def checks() -> Iterator[str]:
 
 def commands() -> Iterator[str]:
     def pages(command: click.Command, parent: click.Context | None) -> Iterator[str]:
-        context = click.Context(command, parent, command.name, terminal_width=110, max_content_width=110)
+        context = click.Context(command, parent, command.name, terminal_width=110, **command.context_settings)
         yield from ("", f"## {context.command_path}", "", "```text", command.get_help(context), "```")
         if isinstance(command, click.Group):
             for name in command.list_commands(context):

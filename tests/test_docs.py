@@ -66,6 +66,7 @@ def test_documented_questions_are_answered_on_the_demo(demo, tmp_path, monkeypat
         if arguments[0] in ON_THE_DEMO
         and (arguments[0] not in ("inspect", "diff") or arguments[1].startswith(("zoo/", "ncnn ")))
         and not {"12", "--target", "--path", "meta-schedule"} & set(arguments)  # these name things in other zoos
+        and not any(word.startswith("/") for word in arguments)
     ]
     assert len(asked) > 12
     for arguments in asked:

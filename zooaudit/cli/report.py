@@ -25,7 +25,7 @@ def command(config: str | None, warehouse: str | None, output: Path | None, as_j
     \b
     Examples:
       zooaudit report
-      zooaudit report --output /var/www/zoo/index.html
+      zooaudit report --output index.html
     """
     from zooaudit.config.loading import load
     from zooaudit.stages import report
