@@ -21,7 +21,24 @@ QUERIES = (
     "SELECT path, series_id, model, device, metric, value, unit, measured_at FROM measurements",
     "SELECT check_name, category, severity, path, subject, message, incident_id FROM findings",
     "SELECT incident_id, state, title FROM incidents",
+    "SELECT path, op_key, name, op_type, calls, total_s FROM history.profiles",
+    "SELECT path, op_type FROM history.catalog_ops",
+    "SELECT path, op_type, name FROM history.catalog_attrs",
+    "SELECT path, model, device, failure, measured_at FROM failed_measurements",
+    "SELECT series_id, measured_at, value FROM points",
+    "SELECT series_id, model, device, metric, first_bad_at, detected_at, ratio FROM regressions",
+    "SELECT path, change, text FROM history.graph_changes",
+    "SELECT incident_id, event, happened_at, reason FROM incident_events",
+    "SELECT series_id FROM store.accepted_levels",
+    "SELECT version_id, aspect FROM store.accepted_versions",
 )
+CONFIG = """
+[aliases]
+device = { old-board = "board" }
+[[budget]]
+model = "heavy"
+max = "20 ms"
+"""
 
 
 def answers(con, queries):
@@ -30,29 +47,62 @@ def answers(con, queries):
     return json.loads(json.dumps(found, default=str))
 
 
+def fill(zoo):
+    """Two simulated nights and three decisions, which leave a row in every table."""
+    from samples import all_samples, catalogs
+    from samples.tuning import log
+    from support.networks import chain, ncnn
+    from support.series import net, night, row, rows, table
+
+    zoo.configure(CONFIG)
+    for name, files in all_samples().items():
+        zoo.put_all(files, f"samples/{name}/")
+    layers = catalogs.chainner()
+    for last in (28, 29):
+        second = last == 29
+        zoo.put("best.log", "\ufeff" + log({16: 0.002 if second else 0.001, 32: 0.004}) + "{cut short\n")
+        zoo.put("net.param", ncnn(chain(3, "relu", 5 if second else 3, 1)))
+        zoo.put("unknown.param", ncnn(chain(3, "relu")).replace("ReLU", "Mystery"))
+        zoo.put("short.param", ncnn(chain(3, "relu")))
+        zoo.put("short.bin", b"\0" * 8)
+        zoo.put("layers.json", json.dumps({name: layers[name] for name in layers if not second or name != "ReLU"}))
+        zoo.put("profile.json", net(8000 if second else 4000))
+        nights = [
+            rows("stepped", "old-board", ([10] * 20 + [13] * 10)[: last + 1]),
+            rows("heavy", "phone", [25] * (last + 31), first=-30),
+            [row("broken", "phone", "", 27, status="crashed")],
+        ]
+        zoo.put("results.csv", table(*nights))
+        zoo.put("jumped.csv", table(rows("jumped", "server", ([1e4] * 20 + [10] * 10)[: last + 1])))
+        zoo.put("restated.csv", table(rows("restated", "laptop", [1e4 if second else 10] * 10, first=20)))
+        zoo.audit(night(last))
+    for check, decision in (
+        ("over_budget", "acknowledged"),
+        ("series_slower", "accepted"),
+        ("model_drift", "accepted"),
+    ):
+        zoo.decide(zoo.one("SELECT min(incident_id) FROM incidents WHERE check_name = ?", check), decision, reason="ok")
+
+
 def main():
     sys.path.insert(0, str(Path(__file__).parents[1]))
     import duckdb
-    from samples import all_samples
-    from samples.tuning import log
     from support.zoo import Zoo
 
     from zooaudit.store import schema
 
     with tempfile.TemporaryDirectory() as home:
         zoo = Zoo(Path(home))
-        zoo.put_all(all_samples()["mxnet-symbol"])
-        zoo.put("results.csv", "model,device,metric,value,unit,measured_at\nnet,board,latency,4,ms,2031-02-28\n")
-        for cost in (0.001, 0.002):
-            zoo.put("best.log", log({16: cost, 32: 0.004}) + "{cut short\n")
-            zoo.audit()
-        zoo.decide(1, "acknowledged")
+        fill(zoo)
         # A copy has no stale blocks, and so nothing of this machine's temporary folder.
         with duckdb.connect(config={"storage_compatibility_version": "v1.4.0"}) as con:
             con.execute(f"ATTACH '{zoo.warehouse}/state/zoo.duckdb' AS zoo; USE zoo")
             con.execute("UPDATE store.sources SET url = '/srv/zoo'")
             golden = answers(con, QUERIES)
+            tables = [each.name for each in schema.definitions().values() if each.kind == "TABLE"]
+            empty = [table for table in tables if not con.execute(f"FROM {table} LIMIT 1").fetchall()]
             con.execute(f"ATTACH '{home}/copy.duckdb' AS copy; COPY FROM DATABASE zoo TO copy")
+        assert not empty, f"losing the rows of {empty} would fail no test"
         assert all(golden.values()), "a query with no rows would show nothing"
         FOLDER.mkdir(exist_ok=True)
         stem = FOLDER / f"{schema.format_version():03}"

@@ -8,6 +8,7 @@ import duckdb
 import pytest
 from samples.tuning import log
 from store.stored import FOLDER, answers
+from support.series import night
 from support.zoo import Zoo
 
 from zooaudit.cli import invoke
@@ -32,7 +33,8 @@ def test_a_stored_warehouse_of_each_format_upgrades_and_goes_on(version, tmp_pat
         assert answers(old.con, golden) == golden
         assert list(integrity.defects(old.con)) == []
     zoo.put("best.log", log({16: 0.001}))
-    assert (zoo.audit().run_id, zoo.one("SELECT count(*) FROM history.artifacts WHERE path = 'best.log'")) == (3, 3)
+    assert zoo.audit(night(30)).run_id == 3
+    assert zoo.one("SELECT count(*) FROM history.artifacts WHERE path = 'best.log'") == 3
 
 
 def test_migrations_are_numbered_from_two_without_a_gap():
