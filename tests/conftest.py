@@ -19,10 +19,11 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def one_duckdb_thread():
-    """The tests' data is tiny, and they already keep every core busy."""
+def small_duckdb():
+    """The tests' data is tiny, and they already keep every core busy. Small blocks make each published copy small."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(database.SETTINGS, "threads", 1)
+        patch.setitem(database.SETTINGS, "default_block_size", 16384)
         yield
 
 

@@ -18,16 +18,22 @@ WITH told AS (
     JOIN store.graph_totals n ON n.content_id = d.new_id
     GROUP BY version_id, edits, totals
 )
-SELECT version_id, 'graph' AS subject, line, if(b.baseline_id IS NULL, NULL, texts IS NOT NULL) AS failed,
-       CASE WHEN edits = 0 THEN 'the weights changed under the same graph'
+SELECT version_id, 'graph' AS subject, line,
+       h.status = 'ok' AND p.version_id IS NULL AS is_baseline,
+       h.status = 'ok' AND NOT is_baseline AND b.baseline_id IS NULL AS is_unknown_edit,
+       CASE WHEN is_unknown_edit THEN true WHEN b.baseline_id IS NOT NULL THEN texts IS NOT NULL END AS failed,
+       CASE WHEN is_unknown_edit THEN 'the file differs from its baseline, which an older zooaudit read in a way that '
+                                      || 'cannot be compared; `zooaudit diff` with the earlier file shows the edit'
+            WHEN edits = 0 THEN 'the weights changed under the same graph'
             WHEN failed THEN concat_ws('; ', array_to_string(texts[:3], '; '),
                                        if(len(texts) > 3, counted(len(texts) - 3, 'more change'), NULL), totals)
-            WHEN h.status <> 'ok' THEN 'the graph could only be read in part'
-            ELSE 'its earlier versions were read by another release of zooaudit' END AS message,
-       h.status = 'ok' AND version_id NOT IN (SELECT head_id FROM store.pasts WHERE aspect = 'graph' AND status = 'ok')
-           AS is_baseline,
+            WHEN h.status <> 'ok' THEN 'the graph could only be read in part' END AS message,
        if(edits = 0, 'note', NULL) AS severity, edits AS size, 'graph ' || source || '/' || lineage AS cause,
-       '{path} was edited: ' || if(edits = 1, texts[1], counted(edits, 'change')) AS title,
-       if(failed, json_object('changes', changes), NULL) AS details
-FROM store.heads h LEFT JOIN store.graph_baselines b USING (version_id) LEFT JOIN told USING (version_id)
+       concat('{path} was edited', ': ' || if(edits = 1, texts[1], counted(edits, 'change'))) AS title,
+       if(texts IS NOT NULL, json_object('changes', changes), NULL) AS details
+FROM store.heads h
+LEFT JOIN (SELECT DISTINCT head_id AS version_id FROM store.pasts WHERE aspect = 'graph' AND status = 'ok') p
+    USING (version_id)
+LEFT JOIN store.graph_baselines b USING (version_id)
+LEFT JOIN told USING (version_id)
 WHERE kind = 'graph';

@@ -18,7 +18,7 @@ SELECT v.version_id, v.source, v.path, p.lineage,
             WHEN v.commit IS NOT NULL THEN 'commit' ELSE 'run' END AS time_source,
        v.commit, v.run_id, coalesce(f.version_id = v.version_id, false) AS is_current, f.path IS NOT NULL AS is_present,
        c.status = 'ok' OR (c.status = 'partial' AND c.kind <> 'profile') AS is_usable,
-       c.content_id, v.sha256, v.size, c.kind, c.format, c.status, c.reader_version,
+       c.content_id, v.sha256, v.size, c.kind, c.format, c.status, c.reader_version, c.comparable_since,
        p.model, p.device, p.runtime, p.runtime_version, p.host, p.labels
 FROM versions v
 JOIN store.contents c USING (content_id)

@@ -8,5 +8,6 @@ CREATE TABLE store.contents (
     basis VARCHAR,  -- All but the lead file's bytes that its rows depend on.
     settled_bytes BIGINT,  -- Length of the whole lines of a file that can grow.
     settled_lines BIGINT,  -- Their number.
-    settled_sha256 VARCHAR  -- Their hash.
+    settled_sha256 VARCHAR,  -- Their hash.
+    comparable_since INTEGER  -- Drift compares two contents of one format only if this is the same.
 );

@@ -25,5 +25,6 @@ CREATE TABLE store.timeline (
     runtime VARCHAR,  -- The runtime, from the path or the config.
     runtime_version VARCHAR,  -- Version of the runtime, as context.
     host VARCHAR,  -- Host name, as context.
-    labels VARCHAR  -- Further captures and labels, as key=value pairs.
+    labels VARCHAR,  -- Further captures and labels, as key=value pairs.
+    comparable_since INTEGER  -- Drift compares two versions of one format only if this is the same.
 );

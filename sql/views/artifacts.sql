@@ -1,7 +1,7 @@
 -- One row per version of an artifact, past and present.
 -- wrappers: What was taken off before reading: gzip, bom, title, table-gutter and so on.
 CREATE VIEW history.artifacts AS
-SELECT t.* EXCLUDE (is_present, is_usable), coalesce(w.wrappers, []) AS wrappers
+SELECT t.* EXCLUDE (is_present, is_usable, comparable_since), coalesce(w.wrappers, []) AS wrappers
 FROM store.timeline t
 LEFT JOIN (
     SELECT content_id, list_sort(list(DISTINCT name)) AS wrappers

@@ -1,5 +1,5 @@
 -- One row per time that a field appeared, vanished or changed its type between two versions of a lineage. The fields
--- of a first version appear with it. Versions that different readers of ours read are not compared.
+-- of a first version appear with it. An upgrade of zooaudit that names fields differently adds no rows.
 -- field: The field; (layout) for the version of the layout.
 -- event: appeared, vanished or retyped.
 -- before: Its type in the version before.
@@ -13,7 +13,7 @@ WITH types AS (
     SELECT version_id, content_id, lag(content_id) OVER lineage AS old_id
     FROM store.timeline SEMI JOIN types USING (content_id)
     WINDOW lineage AS (PARTITION BY source, lineage ORDER BY seq)
-    QUALIFY old_id IS NULL OR reader_version = lag(reader_version) OVER lineage OR format <> lag(format) OVER lineage
+    QUALIFY old_id IS NULL OR comparable_since = lag(comparable_since) OVER lineage OR format <> lag(format) OVER lineage
 ), compared AS (
     SELECT version_id, field, old_id IS NULL AS is_first,
            max(type) FILTER (NOT is_new) AS before, max(type) FILTER (is_new) AS after

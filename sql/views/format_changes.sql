@@ -18,16 +18,16 @@ WITH refused AS (
       AND t.content_id IN (SELECT content_id FROM store.shapes)
     GROUP BY ALL
 ), candidates AS (
-    SELECT head_id, version_id, content_id, seq, format, reader_version FROM store.pasts WHERE aspect = 'format'
+    SELECT head_id, version_id, content_id, seq, format, comparable_since FROM store.pasts WHERE aspect = 'format'
     UNION ALL
-    SELECT version_id, version_id, content_id, seq, format, reader_version
+    SELECT version_id, version_id, content_id, seq, format, comparable_since
     FROM store.heads WHERE version_id IN (SELECT head_id FROM refused)
 ), comparable AS (
     SELECT c.*, s.fields, s.novel, first(s.fields) OVER past AS anchor_fields, first(s.novel) OVER past AS anchor_novel
     FROM candidates c
     JOIN store.shapes s USING (content_id)
     JOIN store.timeline h ON h.version_id = c.head_id
-    WHERE h.format <> c.format OR h.reader_version = c.reader_version  -- another reader of ours is not their drift
+    WHERE h.format <> c.format OR h.comparable_since = c.comparable_since  -- our upgrade is not their drift
     WINDOW past AS (PARTITION BY c.head_id ORDER BY c.seq)
 )
 SELECT coalesce(r.later.version_id, c.head_id) AS version_id, c.version_id AS baseline_id

@@ -1,22 +1,34 @@
--- Whether two versions of a graph can be compared: another reader of ours is not their drift.
-CREATE MACRO store.read_alike(a, b) AS a.reader_version = b.reader_version OR a.format <> b.format OR a.sha256 = b.sha256;
+-- Whether two versions of a graph can be compared. They cannot if an upgrade changed how the reader describes graphs.
+CREATE MACRO store.read_alike(a, b) AS
+a.comparable_since = b.comparable_since OR a.format <> b.format OR a.sha256 = b.sha256;
 
 -- Each whole version of a graph with the one before it in its lineage.
 CREATE VIEW store.graph_steps AS
 SELECT t.version_id, t.content_id AS new_id, earlier.version_id AS baseline_id, earlier.content_id AS old_id
 FROM (
     SELECT t, lag(t) OVER (PARTITION BY source, lineage ORDER BY seq) AS earlier
-    FROM (SELECT source, lineage, seq, version_id, content_id, sha256, format, reader_version
+    FROM (SELECT source, lineage, seq, version_id, content_id, sha256, format, comparable_since
           FROM store.timeline WHERE kind = 'graph' AND status = 'ok') t
 )
 WHERE earlier IS NOT NULL AND store.read_alike(t, earlier);
 
--- Each judged graph with its baseline: the oldest whole version since the last accept that it can be compared with.
+-- Each judged graph with its baseline: the oldest whole version since the last accept. If that cannot be compared with
+-- it, the baseline is a later version that was found equal to the oldest, which may be the judged graph itself.
 CREATE VIEW store.graph_baselines AS
+WITH whole AS (
+    SELECT head_id, version_id, seq = min(seq) OVER (PARTITION BY head_id) AS is_oldest
+    FROM store.pasts WHERE aspect = 'graph' AND status = 'ok'
+), candidates AS (
+    SELECT head_id, version_id FROM whole WHERE is_oldest OR version_id IN (FROM store.unedited_graphs)
+    UNION
+    SELECT head_id, head_id FROM whole WHERE head_id IN (FROM store.unedited_graphs)
+)
 SELECT h.version_id, h.content_id AS new_id, p.version_id AS baseline_id, p.content_id AS old_id
-FROM store.pasts p JOIN store.timeline h ON h.version_id = p.head_id
-WHERE p.aspect = 'graph' AND p.status = 'ok' AND h.status = 'ok' AND store.read_alike(h, p)
-QUALIFY row_number() OVER (PARTITION BY p.head_id ORDER BY p.seq) = 1;
+FROM candidates c
+JOIN store.timeline p USING (version_id)
+JOIN store.timeline h ON h.version_id = c.head_id
+WHERE h.status = 'ok' AND store.read_alike(h, p)
+QUALIFY row_number() OVER (PARTITION BY c.head_id ORDER BY p.seq) = 1;
 
 -- The comparison that stands for each judged graph: with its baseline if the structure differs from that, else with
 -- the version before if only the weights differ from that.

@@ -6,6 +6,7 @@ from samples.tuning import record
 from support.networks import chain, disguised, mxnet, ncnn
 
 from zooaudit.formats import readers
+from zooaudit.stages import crawl
 
 ONLY = ["model_drift", "model_untuned"]
 NET, WIDER = chain(3, "relu", 3, 1), chain(3, "relu", 5, 1)
@@ -49,15 +50,38 @@ def test_new_weights_are_a_note_until_the_artifact_changes(zoo):
     assert night(zoo, {"a.param": ncnn(NET) + "\n"}) == {}
 
 
-def test_another_reader_or_a_damaged_file_is_no_drift(zoo, monkeypatch):
-    night(zoo, {"a-symbol.json": mxnet(NET), "b.param": ncnn(NET)})
+def upgrade(monkeypatch, *, comparable):
     reader = readers()["mxnet-symbol"]
-    monkeypatch.setitem(readers(), reader.format, replace(reader, version=reader.version + 1))
-    assert night(zoo, {"a-symbol.json": mxnet(WIDER), "b.param": ncnn(NET).replace("ReLU l2 1 1", "ReLU l2")}) == {}
-    assert {each["reason"] for each in zoo.one("SELECT not_compared FROM checks WHERE check_name = 'model_drift'")} == {
-        "its earlier versions were read by another release of zooaudit",
-        "the graph could only be read in part",
-    }
+    since = reader.comparable_since if comparable else reader.version + 1
+    monkeypatch.setitem(readers(), reader.format, replace(reader, version=reader.version + 1, comparable_since=since))
+    monkeypatch.setattr(crawl, "_recipe_base", crawl._recipe_base.__wrapped__)
+
+
+def test_an_upgrade_hides_no_edit_and_a_damaged_file_is_no_drift(zoo, monkeypatch):
+    night(zoo, {"a-symbol.json": mxnet(NET), "b.param": ncnn(NET), "same-symbol.json": mxnet(NET)})
+    upgrade(monkeypatch, comparable=True)
+    found = night(zoo, {"a-symbol.json": mxnet(WIDER), "b.param": ncnn(NET).replace("ReLU l2 1 1", "ReLU l2")})
+    assert list(found) == ["a-symbol.json"]
+    assert "kernel [3,3] -> [5,5]" in found["a-symbol.json"]["message"]
+    assert zoo.one("SELECT not_compared FROM checks WHERE check_name = 'model_drift'") == [
+        {"reason": "the graph could only be read in part", "subjects": 1}
+    ]
+
+
+def test_changed_bytes_that_an_upgrade_made_impossible_to_compare_are_a_warning(zoo, monkeypatch):
+    names = ("before", "tonight", "later", "laid-out", "untouched")
+    night(zoo, {f"{name}-symbol.json": mxnet(NET) for name in names})
+    spaced = mxnet(NET, indent=2)
+    night(zoo, {"before-symbol.json": mxnet(WIDER), "laid-out-symbol.json": spaced, "later-symbol.json": spaced})
+    upgrade(monkeypatch, comparable=False)
+    found = night(zoo, {"tonight-symbol.json": mxnet(WIDER)})
+    assert {path: each["severity"] for path, each in found.items()} == dict.fromkeys(
+        ["before-symbol.json", "tonight-symbol.json"], "warning"
+    )
+    assert "cannot be compared" in found["tonight-symbol.json"]["message"]
+    found = night(zoo, {"later-symbol.json": mxnet(WIDER), "tonight-symbol.json": mxnet(NET)})
+    assert set(found) == {"before-symbol.json", "later-symbol.json"}
+    assert "kernel [3,3] -> [5,5]" in found["later-symbol.json"]["message"]
 
 
 def test_an_edit_that_leaves_a_tuned_convolution_untuned_joins_its_drift(zoo):

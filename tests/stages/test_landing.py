@@ -1,6 +1,7 @@
 """Crawl, read and land: every file gets one status, and work follows what is new."""
 
 import gzip
+import hashlib
 import os
 import random
 import shutil
@@ -114,6 +115,7 @@ def test_files_are_read_again_only_when_their_own_reader_or_settings_change(zoo,
     monkeypatch.setattr(crawl, "_recipe_base", crawl._recipe_base.__wrapped__)
     assert zoo.audit(**QUICK).files_read == 1
     assert zoo.rows("SELECT reader_version FROM history.artifacts WHERE path = 'a.log'") == [(99,)]
+    assert stored(zoo) == 1, "the rows that the older reader gave are deleted"
 
 
 def test_what_is_not_a_readable_file_costs_only_itself(zoo):
@@ -169,6 +171,58 @@ def test_a_file_that_changes_while_it_is_read_is_called_that_and_read_next_time(
     assert (zoo.column("SELECT code FROM problems"), stored(zoo)) == (["being_written"], 0)
     zoo.audit(**QUICK)
     assert (zoo.rows(RECORDS, "a.log"), zoo.rows("FROM findings")) == ([(1, 3)], [])
+
+
+TABLE = "model,device,metric,value,unit\nnet,board,latency,{},ms\n"
+
+
+@pytest.mark.parametrize("how", ["renamed", "in place"])
+@pytest.mark.parametrize("step", ["_probe", "_read"])
+def test_what_lands_is_what_was_hashed_when_a_larger_file_takes_its_place(zoo, monkeypatch, step, how):
+    zoo.put("r.csv", TABLE.format(9))
+    module = probe if step == "_probe" else spool
+    go_on, larger = getattr(module, step), TABLE.format(125.5).replace("net,", "resnet,")
+
+    def meddling(*arguments):
+        zoo.put("r.csv" if how == "in place" else "../new.csv", larger)
+        if how == "renamed":
+            (zoo.home / "new.csv").replace(zoo.files / "r.csv")
+        return go_on(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(module, step, meddling)
+        zoo.audit(**QUICK)
+    landed = zoo.rows("SELECT value, sha256 FROM measurements JOIN artifacts USING (version_id)")
+    if step == "_probe":
+        assert landed == [(0.1255, hashlib.sha256(larger.encode()).hexdigest())]
+    else:
+        assert (landed, zoo.column("SELECT code FROM problems")) == ([], ["being_written"])
+        zoo.put("r.csv", TABLE.format(9))
+        zoo.audit(**QUICK)
+        assert zoo.column("SELECT value FROM measurements") == [0.009]
+
+
+def test_a_log_that_only_grows_while_it_is_read_lands_as_it_was_hashed(zoo, monkeypatch):
+    zoo.put("a.log", record(1))
+    read = spool._read
+
+    def appending(*arguments):
+        zoo.put("a.log", record(1) + record(2))
+        return read(*arguments)
+
+    monkeypatch.setattr(spool, "_read", appending)
+    zoo.audit(**QUICK)
+    assert (zoo.rows(RECORDS, "a.log"), zoo.rows("FROM problems")) == ([(1, 1)], [])
+
+
+def test_a_row_that_a_later_row_explains_is_read_again(zoo):
+    table = "model,metric,value,unit,measured_at\nnet,latency,4,ms,2031-02-01\nnet,latency,5,ms,02/03/2031\n"
+    zoo.put("r.csv", table)
+    zoo.audit(**QUICK)
+    assert zoo.rows("SELECT line, code FROM problems") == [(3, "ambiguous_line")]
+    zoo.put("r.csv", table + "net,latency,6,ms,02/14/2031\n")
+    zoo.audit(**QUICK)
+    assert (zoo.rows("FROM problems"), zoo.one("SELECT count(*) FROM points")) == ([], 3)
 
 
 def test_a_bug_in_a_reader_costs_its_file_and_makes_the_run_incomplete(zoo, monkeypatch):

@@ -31,7 +31,7 @@ CAPPED = textwrap.dedent("""
         (probe,) = probe_files(source, limits, [Request(entry, {}, None)])
         problem = probe.identity.problem
         if not problem:
-            job = Job(1, 1, probe.identity.format, entry, 0, None, {}, {})
+            job = Job(1, 1, probe.identity.format, probe.entry, 0, None, {}, {}, probe.sha256)
             problem = read_jobs(source, limits, Path(sys.argv[3]), [job]).outcomes[1].rejection
         found[entry.path] = problem and problem.message
     print(json.dumps(found))
@@ -80,8 +80,15 @@ def test_a_file_over_a_limit_is_rejected_whole_and_read_once_the_limit_is_raised
     zoo.configure("[limits]\nline_bytes = 800")
     assert zoo.audit(only=["file_damaged"]).files == {"ok": 1, "rejected": 1}
     assert zoo.rows("SELECT path, line, code FROM problems") == [("long.log", 2, "over_limit")]
-    zoo.configure()
-    assert zoo.audit(only=["file_damaged"]).files == {"ok": 2}
+    zoo.put("neighbour.log", record(3))
+    assert zoo.audit(only=["file_damaged"]).files_read == 1
+    zoo.configure("[limits]\nunpacked_ratio = 401")
+    summary = zoo.audit(only=["file_damaged"])
+    assert (summary.files, summary.files_read) == ({"ok": 3}, 1)
+    assert zoo.rows("SELECT count(*) FROM store.tuning_rows UNION ALL SELECT count(*) FROM store.problem_rows") == [
+        (4,),
+        (0,),
+    ]
 
 
 def test_a_worker_that_dies_costs_only_the_item_that_killed_it():

@@ -19,7 +19,7 @@ TABLES = """SELECT table_name, column_name, data_type FROM duckdb_columns() SEMI
             ORDER BY ALL"""
 
 
-@pytest.mark.parametrize("version", range(1, schema.format_version() + 1))
+@pytest.mark.parametrize("version", [int(file.stem) for file in sorted(FOLDER.glob("*.json"))])
 def test_a_stored_warehouse_of_each_format_upgrades_and_goes_on(version, tmp_path, empty_warehouse):
     zoo = Zoo(tmp_path)
     (zoo.warehouse / "state").mkdir(parents=True)

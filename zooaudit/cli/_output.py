@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 import click
 
+from zooaudit.records.progress import Notice
 from zooaudit.render.terminal import safe
 
 COLOURS = {"error": "red", "warning": "yellow", "good": "green"}
@@ -48,7 +49,7 @@ def progress() -> Iterator[Callable[[str], None]]:
     def tell(step: str) -> None:
         if live:
             click.echo(f"\r\x1b[K{safe(step)[:100]}…", nl=False, err=True)
-        elif "waiting" in step:
+        elif isinstance(step, Notice):
             say(step, err=True)
 
     try:

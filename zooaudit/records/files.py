@@ -49,6 +49,7 @@ class Content(NamedTuple):
     settled_bytes: int | None = None  # the whole lines of a file that can grow
     settled_lines: int | None = None
     settled_sha256: str | None = None
+    comparable_since: int | None = None  # see `Reader.comparable_since`
 
 
 class Part(NamedTuple):

@@ -5,7 +5,8 @@ import json
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+    """Raises TypeError for what is not JSON: the text form of an object can change when its class does."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def number(*parts: object) -> int:

@@ -66,10 +66,8 @@ class Folder(Source):
             return _refused(path, "folder_link", "a link to a folder, audited under its own path", skipped=True)
         if not stat.S_ISREG(status.st_mode):
             return _refused(path, "not_a_file", "a pipe, socket or device, not a file")
-        tick = FINE_TICK_NS if status.st_ctime_ns % 10**9 else COARSE_TICK_NS
-        stamp = None if abs(time.time_ns() - status.st_ctime_ns) < tick else _stamp(status)
         shown = path if path.isascii() else _storable(path)
-        return Entry(shown, status.st_size, stamp, None if shown == path else path)
+        return Entry(shown, status.st_size, _stamp(status), None if shown == path else path)
 
     def open(self, entry: Entry) -> BinaryIO:
         try:
@@ -80,14 +78,15 @@ class Folder(Source):
                 raise Unreachable(f"{self.config.url} is not there on the machine that reads it") from None
             raise
 
-    def changed(self, entry: Entry, *, may_grow: bool) -> bool:
-        status = (self.root / (entry.ref or entry.path)).stat()
-        if may_grow and status.st_size > entry.size:
-            return False
-        return status.st_size != entry.size or entry.stamp not in (None, _stamp(status))
+    def as_opened(self, entry: Entry, raw: BinaryIO) -> Entry:
+        status = os.fstat(raw.fileno())
+        return entry._replace(size=status.st_size, stamp=_stamp(status))
 
 
-def _stamp(status: os.stat_result) -> str:
+def _stamp(status: os.stat_result) -> str | None:
+    tick = FINE_TICK_NS if status.st_ctime_ns % 10**9 else COARSE_TICK_NS
+    if abs(time.time_ns() - status.st_ctime_ns) < tick:
+        return None
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 

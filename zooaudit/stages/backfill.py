@@ -80,7 +80,7 @@ class Backfill:
             return
 
         def new_plan() -> Plan:
-            return Plan(settings, source, self._seen(), slice=next(self._slices))
+            return Plan(settings, source, self._seen(), audit.config.limits, slice=next(self._slices))
 
         replay = Replay(con, audit.config, new_plan(), audit.crew.readers, audit.writer.spool)
         for change in source.history(max(done - 1, 0)):

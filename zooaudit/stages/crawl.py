@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from functools import cache, partial
 from typing import Any
 
@@ -18,6 +19,12 @@ from zooaudit.stages.plan import Plan, Planner, Sighting, settled_marks
 from zooaudit.stages.probe import PASSING, WORKER_DIED, Probe, Request, probe_files
 from zooaudit.stages.workers import Died, Workers, batched
 
+OVER_LIMIT = """
+SELECT path FROM store.files WHERE source = ? AND (sha256 IS NULL OR version_id IN (
+    SELECT version_id FROM store.versions JOIN store.parts USING (content_id) JOIN store.problem_rows USING (part_id)
+    WHERE code = 'over_limit'))
+"""
+
 
 def crawl(
     con: DuckDBPyConnection, config: Config, settings: SourceConfig, source: Source, workers: Workers, seen: Sighting
@@ -27,7 +34,7 @@ def crawl(
         entries = {entry.path: entry for entry in source.list()}
         return crawl_entries(con, config, settings, source, workers, seen, entries)
     except SourceError as error:
-        return Plan(settings, source, seen, trouble=str(error))
+        return Plan(settings, source, seen, config.limits, trouble=str(error))
 
 
 def crawl_entries(
@@ -41,7 +48,8 @@ def crawl_entries(
     slice_number: int = 0,
 ) -> Plan:
     """With a `slice_number`, the entries are only some of the source's, so no file is taken for removed."""
-    plan = Plan(settings, source, seen, recipes=recipes_of(config, settings), slice=slice_number)
+    entries = dict(entries)
+    plan = Plan(settings, source, seen, config.limits, recipes=recipes_of(config, settings), slice=slice_number)
     plan.files_seen = len(entries)
     stamps = dict(con.execute("SELECT path, stamp FROM store.files WHERE source = ?", [settings.name]).fetchall())
     if stamps and not entries:
@@ -54,8 +62,9 @@ def crawl_entries(
         changed |= {
             path
             for path, format_id, recipe in known
-            if path in entries and recipe != _recipe(config, format_id, settings_for(config, settings, path))
+            if path in entries and recipe != _recipe(format_id, settings_for(config, settings, path))
         }
+        changed |= entries.keys() & {path for (path,) in con.execute(OVER_LIMIT, [settings.name]).fetchall()}
     if not slice_number:
         hidden = tuple(f"{path}/" for path, entry in entries.items() if _hides(entry))
         plan.removed = [path for path in stamps.keys() - entries.keys() if not path.startswith(hidden)]
@@ -69,7 +78,7 @@ def _plan(
     config: Config,
     workers: Workers,
     plan: Plan,
-    entries: Mapping[str, Entry],
+    entries: dict[str, Entry],
     changed: set[str],
 ) -> None:
     """Companions lie beside their lead file, so each folder in which anything changed is paired anew."""
@@ -83,7 +92,7 @@ def _plan(
     path_settings = cache(partial(settings_for, config, plan.settings))
     marks = settled_marks(con, plan.settings.name)
     requests = [Request(entries[path], path_settings(path), marks.get(path)) for path in changed]
-    probes, probed = look_at(config, plan, workers, requests)
+    probes, probed = look_at(plan, workers, requests, entries)
 
     by_folder: dict[str, dict[str, File]] = defaultdict(dict)
     for path in sorted(changed | (before.keys() & entries.keys())):
@@ -96,51 +105,52 @@ def _plan(
 
 
 def look_at(
-    config: Config, plan: Plan, workers: Workers, requests: list[Request]
+    plan: Plan, workers: Workers, requests: list[Request], entries: dict[str, Entry]
 ) -> tuple[dict[str, Probe], dict[str, File]]:
-    """By path: what probing found, and the file's row as far as that tells it."""
-    probes = {probe.path: probe for probe in _probes(config, plan.source, workers, requests)}
+    """By path: what probing found, and the file's row. `entries` is updated for files that have changed."""
+    probes = {probe.entry.path: probe for probe in _probes(plan, workers, requests)}
     files = {}
     for entry, settings, _ in requests:
         probe = probes[entry.path]
-        files[entry.path] = _file(plan.settings.name, entry, probe, _recipe(config, probe.identity.format, settings))
+        entries[entry.path] = probe.entry
+        files[entry.path] = _file(plan.settings.name, probe, _recipe(probe.identity.format, settings))
     return probes, files
 
 
-def _probes(config: Config, source: Source, workers: Workers, requests: list[Request]) -> Iterable[Probe]:
-    yield from (Probe(entry.path, None, Identity(problem=entry.problem)) for entry, _, _ in requests if entry.problem)
+def _probes(plan: Plan, workers: Workers, requests: list[Request]) -> Iterable[Probe]:
+    yield from (Probe(entry, None, Identity(problem=entry.problem)) for entry, _, _ in requests if entry.problem)
     batches = batched((request for request in requests if not request.entry.problem), lambda each: each.entry.size)
-    for result in workers.map(partial(probe_files, source, config.limits), batches):
+    for result in workers.map(partial(probe_files, plan.source, plan.limits), batches):
         if isinstance(result, Died):
-            yield Probe(result.item.entry.path, None, Identity(problem=WORKER_DIED))
+            yield Probe(result.item.entry, None, Identity(problem=WORKER_DIED))
         else:
             yield from result
 
 
-def _file(source: str, entry: Entry, probe: Probe, recipe: str) -> File:
-    format_id, top, plain, problem = probe.identity
+def _file(source: str, probe: Probe, recipe: str) -> File:
+    entry, (format_id, top, plain, problem) = probe.entry, probe.identity
     stamp = None if problem and problem.code in PASSING else entry.stamp
     note = problem.message if problem and problem.severity == "note" else None
     return File(source, entry.path, stamp, recipe, entry.size, probe.sha256, format_id, top, plain, note=note)
 
 
-def _recipe(config: Config, format_id: str | None, settings: Mapping[str, Any]) -> str:
-    """What else than its bytes a file's rows depend on. One with no format could get one from any reader."""
-    keys, base = _recipe_base(format_id, config.limits)
+def _recipe(format_id: str | None, settings: Mapping[str, Any]) -> str:
+    """Hash the reader versions and settings used for this file. A file with no format depends on every reader."""
+    keys, base = _recipe_base(format_id)
     chosen = {key: settings[key] for key in keys if key in settings}
     return digest(base, chosen) if chosen else base
 
 
 @cache
-def _recipe_base(format_id: str | None, limits: object) -> tuple[list[str], str]:
+def _recipe_base(format_id: str | None) -> tuple[list[str], str]:
     concerned = [readers()[format_id]] if format_id in readers() else list(readers().values())
     keys = sorted({key for reader in concerned for key in reader.settings})
-    return keys, digest([(reader.format, reader.version) for reader in concerned], limits)
+    return keys, digest([(reader.format, reader.version) for reader in concerned])
 
 
 def recipes_of(config: Config, source: SourceConfig) -> str:
-    """Changes when the same files could give other rows."""
-    return digest(_recipe_base(None, config.limits), config.artifacts, source.patterns, source.timezone)
+    """Changes when some unchanged file may have to be read again."""
+    return digest(_recipe_base(None), asdict(config.limits), config.artifacts, source.patterns, source.timezone)
 
 
 def _hides(entry: Entry) -> bool:

@@ -19,6 +19,11 @@ JOIN store.timeline n ON n.version_id = p.version_id
 ANTI JOIN store.graph_diffs d ON d.old_id = p.old_id AND d.new_id = p.new_id
 ORDER BY ALL
 """
+UNEDITED = """
+INSERT INTO store.unedited_graphs
+SELECT version_id FROM store.graph_baselines JOIN store.graph_diffs USING (old_id, new_id) WHERE edits = 0
+EXCEPT FROM store.unedited_graphs
+"""
 _OF_CONTENTS = "JOIN store.parts USING (part_id) WHERE content_id IN (SELECT unnest(?::BIGINT[]))"
 
 
@@ -59,6 +64,7 @@ def update_graph_diffs(con: DuckDBPyConnection, *, anew: bool) -> None:
             rows += [ChangeRow(old_id, new_id, number, *each) for number, each in enumerate(found, 1)]
         insert(con, "store.graph_diffs", diffs)
         insert(con, "store.graph_change_rows", rows)
+    con.execute(UNEDITED)
 
 
 def structures(con: DuckDBPyConnection, ids: Iterable[int], with_operators: Iterable[int]) -> dict[int, Structure]:

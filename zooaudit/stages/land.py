@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -16,13 +16,14 @@ from zooaudit.records.base import Problem
 from zooaudit.records.files import Content, Part
 from zooaudit.records.graphs import Workload
 from zooaudit.records.ids import number
-from zooaudit.stages.plan import Job, Plan
+from zooaudit.stages.plan import Job, Plan, over_limit_id
 from zooaudit.stages.probe import PASSING
 from zooaudit.stages.read import Harvest
 from zooaudit.store.database import insert, insert_arrow, transaction
 
 FATAL = PASSING | {"over_limit", "unstorable_value"}
 """These reject a whole file. Any other rejection of one part of a log only says that the part has no good line."""
+NOT_GROWING: dict[str, Any] = {"settled_bytes": None, "settled_lines": None, "settled_sha256": None}
 
 
 class Landed(NamedTuple):
@@ -52,7 +53,9 @@ def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Harvest) -> La
         insert(con, "store.contents", settled.contents)
         insert(con, "store.parts", settled.parts)
         for plan in plans:
-            _land_files(con, plan, settled.failed)
+            _land_files(con, plan, settled)
+        if any(plan.versions for plan in plans):
+            _delete_unused_contents(con)
     for files in harvest.files.values():
         for file in files:
             file.unlink()
@@ -71,6 +74,8 @@ class _Settled:
         self.without_trace: list[int] = []
         self.failed: dict[int, int] = {}
         """Contents that could not be read this time, to the id of the rejection that stands in for each."""
+        self.to_retry: list[int] = []
+        """Those of the rejections whose cause may be gone by the next run."""
         self.rows = 0
         self._harvest = harvest
 
@@ -84,17 +89,21 @@ class _Settled:
             if content_id in plan.refusals:
                 self._reject(content, plan.refusals[content_id])
             else:
-                self._settle(content, jobs[content_id], kept[content_id], (plan.seen.run_id, plan.slice))
+                self._settle(content, jobs[content_id], kept[content_id], plan)
 
-    def _settle(self, content: Content, jobs: list[Job], parts: list[Part], attempt: tuple[int, int]) -> None:
+    def _settle(self, content: Content, jobs: list[Job], parts: list[Part], plan: Plan) -> None:
         outcomes = [self._harvest.outcomes[job.part_id] for job in jobs]
         rejections = [outcome.rejection for outcome in outcomes if outcome.rejection]
         if fatal := next((problem for problem in rejections if problem.code in FATAL), None):
             self.without_trace += [job.part_id for job in jobs]
+            stand_in = content.content_id
             if fatal.code in PASSING:
-                self.failed[content.content_id] = number(content.content_id, attempt)
-                content = content._replace(content_id=self.failed[content.content_id])
-            self._reject(content, fatal)
+                stand_in = number(content.content_id, plan.seen.run_id, plan.slice)
+                self.to_retry.append(stand_in)
+            elif fatal.code == "over_limit":
+                stand_in = over_limit_id(content.content_id, plan.limits)
+            self.failed[content.content_id] = stand_in
+            self._reject(content._replace(content_id=stand_in), fatal)
             return
         for job, outcome in zip(jobs, outcomes, strict=True):
             status = "rejected" if outcome.rejection else "partial" if outcome.partial else "ok"
@@ -112,6 +121,8 @@ class _Settled:
             if outcome.rejection and not outcome.problems:
                 self.problems[job.part_id] = outcome.rejection._replace(severity="warning")
         self.parts += parts
+        if any(outcome.ambiguous for outcome in outcomes):
+            content = content._replace(**NOT_GROWING)
         self.contents.append(content._replace(status="ok" if all(p.status == "ok" for p in parts) else "partial"))
 
     def _has_rows(self, part: Part) -> bool:
@@ -119,9 +130,7 @@ class _Settled:
         return outcome is None or outcome.rows > 0
 
     def _reject(self, content: Content, problem: Problem) -> None:
-        self.contents.append(
-            Content(content.content_id, content.kind, content.format, "rejected", content.reader_version, None)
-        )
+        self.contents.append(content._replace(status="rejected", basis=None, **NOT_GROWING))
         self.parts.append(Part(content.content_id, content.content_id, 0, "rejected"))
         self.problems[content.content_id] = problem
 
@@ -163,8 +172,8 @@ def _land_rows(con: DuckDBPyConnection, table: str, files: list[Path], settled: 
     return [PartCount(part_id, table, count) for part_id, count in counts.items()]
 
 
-def _land_files(con: DuckDBPyConnection, plan: Plan, failed: dict[int, int]) -> None:
-    name, run_id = plan.settings.name, plan.seen.run_id
+def _land_files(con: DuckDBPyConnection, plan: Plan, settled: _Settled) -> None:
+    name, run_id, failed = plan.settings.name, plan.seen.run_id, settled.failed
     if plan.versions:
         # A version that is stored already was read again, or is met again by a backfill: it keeps its first run.
         con.execute("CREATE OR REPLACE TEMP TABLE seen AS FROM store.versions LIMIT 0")
@@ -173,16 +182,17 @@ def _land_files(con: DuckDBPyConnection, plan: Plan, failed: dict[int, int]) -> 
             """MERGE INTO store.versions USING seen USING (version_id)
             WHEN MATCHED THEN UPDATE SET content_id = seen.content_id WHEN NOT MATCHED THEN INSERT BY NAME"""
         )
+        con.execute("DROP TABLE seen")
     if replaced := plan.removed + [file.path for file in plan.files]:
         con.register("replaced", pa.table({"path": replaced}))
         con.execute("DELETE FROM store.files WHERE source = ? AND path IN (FROM replaced)", [name])
         con.unregister("replaced")
         insert(con, "store.files", plan.files)
-    if failed:
+    if settled.to_retry:
         con.execute(
             """UPDATE store.files SET stamp = NULL WHERE version_id IN (
             SELECT version_id FROM store.versions WHERE content_id IN (SELECT unnest(?::BIGINT[])))""",
-            [list(failed.values())],
+            [settled.to_retry],
         )
     con.execute(
         """MERGE INTO store.sources s
@@ -200,3 +210,16 @@ def _land_files(con: DuckDBPyConnection, plan: Plan, failed: dict[int, int]) -> 
             None if plan.trouble or plan.slice else plan.recipes,
         ],
     )
+
+
+def _delete_unused_contents(con: DuckDBPyConnection) -> None:
+    """A file that was read again has a new content. The old one goes, unless a past version still uses it."""
+    unused = "content_id NOT IN (SELECT content_id FROM store.versions)"
+    if con.execute(f"DELETE FROM store.contents WHERE {unused}").fetchall() != [(0,)]:
+        con.execute(f"DELETE FROM store.parts WHERE {unused}")
+        tables = con.execute(
+            """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
+            WHERE schema_name = 'store' AND column_name = 'part_id' AND table_name <> 'parts'"""
+        )
+        for (table,) in tables.fetchall():
+            con.execute(f"DELETE FROM store.{table} WHERE part_id NOT IN (SELECT part_id FROM store.parts)")

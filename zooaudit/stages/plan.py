@@ -1,7 +1,7 @@
 """Turns probed files into artifacts: pairs companions, names each content, and leaves out what is stored already."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from zooaudit.formats.reading import Span
 from zooaudit.records.base import Problem
 from zooaudit.records.files import Content, File, Part, Version
 from zooaudit.records.ids import digest, number
+from zooaudit.records.limits import Limits
 from zooaudit.sources.base import Entry, Origin, Source
 from zooaudit.stages.probe import Mark, Probe
 
@@ -38,6 +39,9 @@ class Job(NamedTuple):
     companions: Mapping[str, tuple[Entry, str]]
     """By role, with the SHA-256 of each."""
     settings: Mapping[str, Any]
+    sha256: str | None = None
+    checksums: tuple[int, int] | None = None
+    """For a span: the CRC-32 of the file up to its start, and up to its end."""
 
     @property
     def size(self) -> int:
@@ -51,6 +55,7 @@ class Plan:
     settings: SourceConfig
     source: Source
     seen: Sighting
+    limits: Limits
     trouble: str | None = None
     recipes: str | None = None
     files_seen: int = 0
@@ -77,16 +82,19 @@ class Artifact(NamedTuple):
 
 
 def settled_marks(con: DuckDBPyConnection, source: str) -> dict[str, Mark]:
-    """Where reading can go on in each file that may grow; not in one with ambiguous rows, which new ones may settle."""
+    """Where reading can go on in each file that may grow."""
     rows = con.execute(
         """SELECT f.path, settled_bytes, settled_lines, settled_sha256
         FROM store.files f JOIN store.versions USING (version_id) JOIN store.contents USING (content_id)
-        WHERE f.source = ? AND settled_bytes IS NOT NULL AND content_id NOT IN (
-            SELECT content_id FROM store.problem_rows JOIN store.parts USING (part_id)
-            WHERE message LIKE '%settles it')""",
+        WHERE f.source = ? AND settled_bytes IS NOT NULL""",
         [source],
     )
     return {path: Mark(*mark) for path, *mark in rows.fetchall()}
+
+
+def over_limit_id(content_id: int, limits: Limits) -> int:
+    """A refusal for size is stored under its own id, so that the same bytes are tried again under other limits."""
+    return number(content_id, asdict(limits))
 
 
 def companion_paths(path: str, format_id: str | None) -> list[str]:
@@ -121,6 +129,10 @@ class Planner:
 
     def finish(self) -> None:
         known, standing = self._stored_contents(), self._standing_versions()
+        for at, artifact in enumerate(self.artifacts):
+            refusal = over_limit_id(artifact.content_id, self.plan.limits)
+            if refusal in known or refusal in self.plan.seen.planned:
+                self.artifacts[at] = artifact._replace(content_id=refusal)
         fresh = {
             artifact.file.path: self._paths(artifact)
             for artifact in self.artifacts
@@ -142,9 +154,10 @@ class Planner:
                 self._add_content(artifact, old_parts.get((old.content_id, artifact.basis), []) if old else [])
 
     def _stored_contents(self) -> set[int]:
+        ids = [artifact.content_id for artifact in self.artifacts]
         stored = self._select(
             "SELECT content_id FROM store.contents WHERE content_id IN (SELECT unnest(?::BIGINT[]))",
-            [artifact.content_id for artifact in self.artifacts],
+            ids + [over_limit_id(content_id, self.plan.limits) for content_id in ids],
         )
         return {content_id for (content_id,) in stored}
 
@@ -201,8 +214,11 @@ class Planner:
     def _add_content(self, artifact: Artifact, old_parts: list[tuple[Part, str]]) -> None:
         file, content_id = artifact.file, artifact.content_id
         reader = readers().get(file.format or "")
-        kind, version = (reader.kind, reader.version) if reader else (None, None)
-        content = Content(content_id, kind, file.format, "rejected", version, None)
+        content = Content(content_id, None, file.format, "rejected", None, None)
+        if reader:
+            content = content._replace(
+                kind=reader.kind, reader_version=reader.version, comparable_since=reader.comparable_since
+            )
         if artifact.problem or not reader:
             self.plan.contents[content_id] = content
             self.plan.refusals[content_id] = artifact.problem or Problem("unrecognised", "its reader is gone")
@@ -224,12 +240,15 @@ class Planner:
         companions = {role: (self.entries[each.path], each.sha256 or "") for role, each in artifact.companions.items()}
         settings = {key: value for key, value in self.settings(file.path).items() if key in reader.settings}
         for first, end in zip([start, *cuts], [*(cut.offset for cut in cuts), file.size], strict=True):
-            if first.offset < end and not file.top >= end < file.size:
-                span = Span(first.offset, end, first.lines + 1) if marks else None
+            only_title = end <= file.top and end < file.size
+            if first.offset < end and not only_title:
                 part_id, entry = number(content_id, first.offset), self.entries[file.path]
-                self.plan.jobs.append(
-                    Job(content_id, part_id, reader.format, entry, file.top, span, companions, settings)
-                )
+                job = Job(content_id, part_id, reader.format, entry, file.top, None, companions, settings, file.sha256)
+                if marks:
+                    sums = self.probes[file.path].checksums
+                    span = Span(first.offset, end, first.lines + 1)
+                    job = job._replace(span=span, checksums=(sums[first.offset], sums[end]))
+                self.plan.jobs.append(job)
 
     def _old_parts(self, content_ids: list[int]) -> dict[tuple[int, str], list[tuple[Part, str]]]:
         """By content and basis: the parts that a longer version could keep, with the hash that it must start with."""

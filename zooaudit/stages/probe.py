@@ -1,6 +1,7 @@
 """In a worker: one pass over a changed file for its format, its hash and, if it can grow, where its lines end."""
 
 import hashlib
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
@@ -10,6 +11,7 @@ from zooaudit.formats.identify import Identity, identify
 from zooaudit.records.base import Problem
 from zooaudit.records.limits import MIB, Limits
 from zooaudit.sources.base import Entry, Replaced, Source, Unreachable
+from zooaudit.sources.folder import Folder
 
 CHUNK_BYTES = 16 * MIB
 BEING_WRITTEN = Problem(
@@ -36,11 +38,14 @@ class Request(NamedTuple):
 
 
 class Probe(NamedTuple):
-    path: str
+    entry: Entry
+    """The file as it was when it was opened."""
     sha256: str | None
     identity: Identity
     marks: Sequence[Mark] = ()
     """Line ends a chunk apart, and the last one. The request's is the first, if the file still starts that way."""
+    checksums: Mapping[int, int] = {}
+    """The CRC-32 of the file up to each mark, and up to its end. With these a worker verifies just its own lines."""
 
 
 def probe_files(source: Source, limits: Limits, requests: Sequence[Request]) -> list[Probe]:
@@ -57,38 +62,48 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
     entry = request.entry
     try:
         with source.open(entry) as raw:
+            entry = as_opened(source, entry, raw)
             identity = identify(raw, entry.size, entry.path.rpartition("/")[2], request.settings, limits)
             if entry.size > limits.file_bytes:
                 problem = over_limit("the file", "file_bytes", limits.file_bytes).problem
-                return Probe(entry.path, None, identity._replace(problem=problem) if identity.format else identity)
+                return Probe(entry, None, identity._replace(problem=problem) if identity.format else identity)
             grows = identity.format is not None and identity.plain and readers()[identity.format].growth != "rewritten"
             raw.seek(0)
-            sha256, marks = _scan(raw, entry.size, request.settled) if grows else (_hash(raw, entry.size), [])
-        if source.changed(entry, may_grow=grows):
-            return Probe(entry.path, None, Identity(identity.format, problem=BEING_WRITTEN))
+            scan = _scan(raw, entry.size, request.settled) if grows else (sha256_of(raw, entry.size), [], {})
+            after = as_opened(source, entry, raw)
     except Unreachable:
         raise
     except OSError as error:
-        return Probe(entry.path, None, Identity(problem=unreadable(error)))
-    return Probe(entry.path, sha256, identity, marks)
+        return Probe(entry, None, Identity(problem=unreadable(error)))
+    changed = after.size != entry.size or entry.stamp not in (None, after.stamp)
+    if changed and not (grows and after.size > entry.size):
+        return Probe(entry, None, Identity(identity.format, problem=BEING_WRITTEN))
+    return Probe(entry, scan[0], identity, scan[1], scan[2])
 
 
-def _hash(raw: BinaryIO, size: int) -> str:
+def as_opened(source: Source, entry: Entry, raw: BinaryIO) -> Entry:
+    return source.as_opened(entry, raw) if isinstance(source, Folder) else entry
+
+
+def sha256_of(raw: BinaryIO, size: int) -> str:
+    """Of the next `size` bytes."""
     state = hashlib.sha256()
     for start in range(0, size, MIB):
         state.update(raw.read(min(MIB, size - start)))
     return state.hexdigest()
 
 
-def _scan(raw: BinaryIO, size: int, settled: Mark | None) -> tuple[str, list[Mark]]:
-    state, lines = hashlib.sha256(), 0
+def _scan(raw: BinaryIO, size: int, settled: Mark | None) -> tuple[str, list[Mark], dict[int, int]]:
+    state, lines, checksum, checksums = hashlib.sha256(), 0, 0, {0: 0}
     marks: list[Mark] = []
     last: Mark | None = None
     stops = sorted({*range(MIB, size, MIB), size, *([settled.offset] if settled and settled.offset < size else [])})
     for start, stop in zip([0, *stops], stops, strict=False):
         block = raw.read(stop - start)
         whole = block.rfind(b"\n") + 1
-        state.update(memoryview(block)[:whole])
+        whole_lines, rest = memoryview(block)[:whole], memoryview(block)[whole:]
+        state.update(whole_lines)
+        checksum = checksums[start + whole] = zlib.crc32(whole_lines, checksum)
         if whole:
             lines += block.count(b"\n")
             last = Mark(start + whole, lines, state.hexdigest())
@@ -96,5 +111,6 @@ def _scan(raw: BinaryIO, size: int, settled: Mark | None) -> tuple[str, list[Mar
                 marks = [last]
             elif last.offset - (marks[-1].offset if marks else 0) >= CHUNK_BYTES:
                 marks.append(last)
-        state.update(memoryview(block)[whole:])
-    return state.hexdigest(), marks + [last] * (last not in marks) if last else []
+        state.update(rest)
+        checksum = checksums[stop] = zlib.crc32(rest, checksum)
+    return state.hexdigest(), marks + [last] * (last not in marks) if last else [], checksums

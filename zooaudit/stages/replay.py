@@ -49,7 +49,7 @@ class Replay:
         plan.seen.planned.update(row[0] for row in self.con.execute("SELECT content_id FROM store.contents").fetchall())
 
     def add(self, change: Change) -> None:
-        step = Plan(self.plan.settings, self.plan.source, self.plan.seen)
+        step = Plan(self.plan.settings, self.plan.source, self.plan.seen, self.plan.limits)
         written = {path: entry for path, entry in change.entries.items() if entry}
         for path in change.entries.keys() - written.keys():
             for known in (self.entries, self.files, self.versions):
@@ -59,7 +59,7 @@ class Replay:
         self.bytes_seen += size
         marks = self._marks(written)
         requests = [Request(entry, self._settings(path), marks.get(path)) for path, entry in written.items()]
-        probes, probed = look_at(self.config, step, self._workers_for(size), requests)
+        probes, probed = look_at(step, self._workers_for(size), requests, self.entries)
         for path, file in probed.items():
             self._ties.add(path, companion_paths(path, file.format))
             if file.stamp is None:
@@ -120,9 +120,9 @@ class Replay:
                 self.parts[part.content_id].append(part)
         for job in step.jobs:
             outcome = harvest.outcomes[job.part_id]
-            if outcome.rejection:  # only landing settles what becomes of it
+            if outcome.rejection or outcome.ambiguous:  # the next version keeps none of its parts
                 self.parts.pop(job.content_id, None)
-                if outcome.rejection.code in PASSING:
+                if outcome.rejection and outcome.rejection.code in PASSING:
                     self.unread.add(job.entry.path)
             elif job.span and job.content_id in self.parts:
                 status = "partial" if outcome.partial else "ok"

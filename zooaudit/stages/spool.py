@@ -19,7 +19,8 @@ from zooaudit.records.base import Problem
 from zooaudit.records.limits import Limits
 from zooaudit.sources.base import Source
 from zooaudit.stages.plan import Job
-from zooaudit.stages.probe import BEING_WRITTEN, unreadable
+from zooaudit.stages.probe import unreadable
+from zooaudit.stages.verified import verified
 
 HELD_ROWS = 2048  # few enough to still be in the CPU's cache when they are turned into columns
 PACKED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)  # a quarter of the disk, for little time
@@ -32,6 +33,8 @@ class Outcome(NamedTuple):
     problems: int = 0
     partial: bool = False
     rejection: Problem | None = None
+    ambiguous: bool = False
+    """Lines that are added later may show how to read some of these, so the next version is read from its start."""
 
 
 class Spooled(NamedTuple):
@@ -55,14 +58,13 @@ def read_jobs(source: Source, limits: Limits, folder: Path, jobs: Sequence[Job])
 def _read(source: Source, limits: Limits, job: Job, spool: "_Spool") -> Outcome:
     reader = readers()[job.format]
     companions = {
-        role: reading.companion(partial(source.open, entry), entry.size, sha256, limits)
+        role: reading.companion(partial(verified, source, entry, sha256), entry.size, sha256, limits)
         for role, (entry, sha256) in job.companions.items()
     }
-    opened = reading.open_input(
-        partial(source.open, job.entry), job.entry.size, limits, binary=reader.binary, offset=job.top, span=job.span
-    )
+    opener = partial(verified, source, job.entry, job.sha256, job.span, job.checksums)
+    opened = reading.open_input(opener, job.entry.size, limits, binary=reader.binary, offset=job.top, span=job.span)
     count = problems = 0
-    is_partial, rejection = False, None
+    is_partial, ambiguous, rejection = False, False, None
     batches = reading.batches(reader, opened, companions, job.settings)
     while True:
         try:  # around the reader alone: failing to write the spool is the run's fault, not the file's
@@ -81,15 +83,10 @@ def _read(source: Source, limits: Limits, job: Job, spool: "_Spool") -> Outcome:
             if row_type is Problem:
                 problems += len(rows)
                 is_partial = is_partial or any(Problem(*row).partial for row in rows)
+                ambiguous = ambiguous or any(Problem(*row).code == "ambiguous_line" for row in rows)
             elif row_type not in reading.KEPT_WHEN_REJECTED:
                 count += len(rows)
-    try:
-        others = (entry for entry, _ in job.companions.values())
-        if source.changed(job.entry, may_grow=bool(job.span)) or any(source.changed(e, may_grow=False) for e in others):
-            rejection = BEING_WRITTEN
-    except OSError as error:
-        rejection = unreadable(error)
-    return Outcome(count, problems, is_partial, rejection)
+    return Outcome(count, problems, is_partial, rejection, ambiguous)
 
 
 class _Spool:

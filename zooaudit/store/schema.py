@@ -37,11 +37,16 @@ def definitions() -> dict[str, Definition]:
 
 
 def migrations() -> dict[int, str]:
-    """By the format version that each leads to: `002_add_x.sql` takes a warehouse from 1 to 2."""
-    try:
-        return {int(name.split("_")[0]): text for name, text in sql.folder("migrations").items()}
-    except FileNotFoundError:
-        return {}
+    """By the format version that each leads to: the files `002_*.sql` together take a warehouse from 1 to 2."""
+    scripts: dict[int, str] = {}
+    for name, text in sql.folder("migrations").items():
+        version = int(name.split("_")[0])
+        scripts[version] = f"{scripts.get(version, '')}{text}\n"
+    return scripts
+
+
+def tables() -> list[str]:
+    return [each.name for each in definitions().values() if each.kind == "TABLE"]
 
 
 def format_version() -> int:
@@ -68,6 +73,7 @@ def prepare(con: DuckDBPyConnection) -> None:
     )
     for kind, schema, name in old_views.fetchall():
         con.execute(f'DROP {kind} "{schema}"."{name}"')
+    create(con, only_for=[f"FROM {table}" for table in tables()])
     for version, script in sorted(migrations().items()):
         if stored is not None and version > stored:
             con.execute(script)

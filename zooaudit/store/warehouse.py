@@ -21,6 +21,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from zooaudit.records.errors import UsageError, ZooauditError
+from zooaudit.records.progress import Notice
 from zooaudit.store import generations, runs, schema
 from zooaudit.store.database import connect, transaction
 from zooaudit.store.disk import sync
@@ -89,7 +90,7 @@ class Writer:
                 schema.prepare(con)
                 con.execute("ATTACH '{}' AS worn (READ_ONLY)".format(str(self.file).replace("'", "''")))
                 con.execute("DELETE FROM store.meta")
-                for table in (each.name for each in schema.definitions().values() if each.kind == "TABLE"):
+                for table in schema.tables():
                     con.execute(f"INSERT INTO {table} BY NAME FROM worn.{table}")
                 con.execute("DETACH worn; CHECKPOINT")
             sync(fresh)
@@ -158,7 +159,7 @@ def _acquire(lock: int, folder: Path, wait_s: float, tell: Callable[[str], None]
             if time.monotonic() >= deadline:
                 raise ZooauditError(f"Another zooaudit is writing to {folder}; try again when it has ended.") from None
             if not told:
-                tell(f"Another zooaudit is writing to {folder}; waiting for it")
+                tell(Notice(f"Another zooaudit is writing to {folder}; waiting for it"))
             told = True
             time.sleep(0.2)
 

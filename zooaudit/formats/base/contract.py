@@ -54,6 +54,9 @@ class Reader:
     read: Callable[[Input], Rows]
     version: int = 1
     """Raise it when the same file would now give other rows: such files are then read again."""
+    comparable_since: int = 1
+    """The oldest version whose fields and graph rows drift can compare with this one's. Raise it only when those
+    change: a file that was edited on the same night can then only be reported as changed in an unknown way."""
     loose: bool = False
     """`matches` searches the whole head or goes by a weak sign, so it is asked after all others."""
     binary: bool = False

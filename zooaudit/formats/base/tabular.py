@@ -21,8 +21,12 @@ _POINT = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][-+]?\d+)?",
 _COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][-+]?\d+)?", re.ASCII)
 
 
-def bad_line(number: int, message: str, text: str, pointer: str | None = None) -> Problem:
-    return Problem("bad_line", message, number, pointer, text[:TEXT_KEPT])
+class Ambiguous(ValueError):
+    """A cell that can be read in two ways. A setting decides, or another row of the file."""
+
+
+def bad_line(number: int, message: str, text: str, pointer: str | None = None, code: str = "bad_line") -> Problem:
+    return Problem(code, message, number, pointer, text[:TEXT_KEPT])
 
 
 class Table:
@@ -120,7 +124,7 @@ def parse_number(cell: str, decimal_mark: Callable[[], str | None]) -> float | N
     if point and comma and ("," in text or "." in text):
         mark = decimal_mark()
         if mark is None and "," in text:
-            raise ValueError(f"{cell!r} may hold a decimal comma or a thousands mark; `decimal` settles it")
+            raise Ambiguous(f"{cell!r} may hold a decimal comma or a thousands mark; `decimal` settles it")
         point = mark != ","
     try:
         value = float(text.replace(",", "") if point else text.replace(".", "").replace(",", "."))

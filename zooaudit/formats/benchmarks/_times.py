@@ -7,6 +7,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats.base.tabular import Ambiguous
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -49,6 +50,8 @@ class Clock:
                 return (aware.astimezone(UTC) - _EPOCH) // _MICROSECOND
             if moment:
                 return (moment - _EPOCH.date()) // _MICROSECOND
+        except Ambiguous as error:
+            raise Ambiguous(f"{text!r} {error}") from None
         except _Unsettled as error:
             raise ValueError(f"{text!r} {error}") from None
         except (ValueError, ArithmeticError):
@@ -81,7 +84,7 @@ class Clock:
         # No country writes the month first with dots.
         order = "dmy" if first == second else self._order() or ("dmy" if separator == "." else None)
         if order is None and max(first, second) <= 12:
-            raise _Unsettled('may have the day or the month first; `date_order` ("dmy" or "mdy") settles it')
+            raise Ambiguous('may have the day or the month first; `date_order` ("dmy" or "mdy") settles it')
         day, month = (second, first) if order == "mdy" else (first, second)
         if day <= 12 < month <= 31:
             raise _Unsettled(f"does not fit the order {order}, which `date_order` or other rows give")

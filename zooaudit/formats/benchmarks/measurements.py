@@ -8,7 +8,7 @@ from typing import Any
 from zooaudit.formats.base.contract import Batch, Reader, Rejected, Rows
 from zooaudit.formats.base.input import Head, Input, decode
 from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import bad_line
+from zooaudit.formats.base.tabular import Ambiguous, bad_line
 from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._columns import CORE, Columns, assign
 from zooaudit.formats.benchmarks._records import container, json_objects, records
@@ -88,7 +88,8 @@ def read(source: Input) -> Rows:
                     raise BadCell(violation.pointer, violation.message)
                 rows.append(results.row(line, columns, record))
             except BadCell as error:
-                found = bad_line(line, error.args[1], text, error.args[0])
+                code = "ambiguous_line" if isinstance(error.__context__, Ambiguous) else "bad_line"
+                found = bad_line(line, error.args[1], text, error.args[0], code)
             else:
                 landed = True
                 if columns is not observed and kind != "table" and rows[-1][_VALUE] is not None:

@@ -1,0 +1,13 @@
+"""How long work says what it is doing."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str], None]
+
+
+class Notice(str):
+    """A step that is also shown where there is no terminal, because it explains a long silence."""
+
+
+def silent(step: str) -> None:
+    """For callers that want no progress."""
