@@ -7,42 +7,87 @@
 -- baseline: profile
 -- compares: profiles
 -- grows: quietly
-WITH pairs AS (
+WITH other_versions AS (
+    -- Whether the lineage has versions with a known number of iterations, and versions without.
+    -- One or two stray versions do not mislead the detector, which needs three nights.
+    SELECT head_id AS version_id, bool_or(NOT is_uncounted) AS has_counted,
+           NOT has_counted OR count(*) FILTER (is_uncounted) >= 3 AS has_uncounted
+    FROM store.pasts JOIN store.timed_profiles USING (version_id) WHERE aspect = 'profile' GROUP BY head_id
+), recent_versions AS (
+    SELECT head_id, iteration_s, row_number() OVER newest_first AS place,
+           abs(ln(iteration_s / lead(iteration_s) OVER newest_first)) AS change
+    FROM (SELECT head_id, seq, iteration_s FROM store.profile_pasts WHERE version_id <> head_id
+          UNION ALL
+          SELECT version_id, seq, iteration_s FROM store.heads JOIN store.timed_profiles USING (version_id))
+    WINDOW newest_first AS (PARTITION BY head_id ORDER BY seq DESC)
+), histories AS (
+    -- The median change from one version to the next is about one standard deviation, and a step barely moves it.
+    SELECT head_id AS version_id, median(change) AS nightly_noise, min(iteration_s) FILTER (place <= 3) AS best_of_three_s
+    FROM recent_versions WHERE place <= 40 GROUP BY head_id HAVING count(*) >= 4
+), other_lengths AS (
+    -- Two recordings with an unknown number of iterations are of equal length only if most operators ran equally often.
+    SELECT new_id AS version_id
+    FROM store.operator_pairs((
+        SELECT list({old_id: baseline_id, new_id: head_id}) FROM store.profile_baselines
+        WHERE head_id IN (SELECT version_id FROM store.timed_profiles WHERE is_uncounted)))
+    GROUP BY new_id HAVING avg((new.calls = old.calls)::INTEGER) < 0.5
+), pairs AS (
     SELECT h.version_id, h.source, h.path, h.lineage, h.version_at, h.runtime AS stated_runtime, b.baseline_id,
            b.seq AS baseline_seq, b.iteration_s AS before_s, t.iteration_s AS after_s,
-           s.series_id, s.model, s.device, s.runtime, s.compared, s.regressed, s.baseline, s.ratio, s.last_good_at,
-           s.first_bad_at, sqrt(b.spread ** 2 + t.spread ** 2) AS joint_spread,
-           if(s.compared, s.noise, greatest(b.spread, t.spread)) AS noise,
-           -- The iterations of one file say nothing of how nights differ, so a history can only widen the margin.
-           greatest(if(joint_spread IS NULL, $threshold, $min_change), 2 * coalesce(joint_spread, b.spread, t.spread),
-                    if(s.compared, 5 * s.noise, 0), $min_added_s / before_s) AS margin,
+           s.series_id, s.model, s.device, s.runtime, s.baseline, s.ratio, s.last_good_at, s.first_bad_at,
+           -- The detector's series holds both sorts of version, so its verdict means nothing if they are mixed.
+           coalesce(if(t.is_uncounted, has_counted, has_uncounted), false) AS is_mixed,
+           s.compared AND NOT is_mixed AS has_history, s.regressed AND NOT is_mixed AS has_regressed,
+           sqrt(b.spread ** 2 + t.spread ** 2) AS joint_spread,
+           if(has_history, s.noise, greatest(b.spread, t.spread)) AS noise,
+           2 * coalesce(joint_spread, b.spread, t.spread) AS spread_margin,
+           greatest(if(joint_spread IS NULL, $threshold, $min_change), spread_margin,
+                    if(has_history, 5 * s.noise, 0), $min_added_s / before_s) AS one_night_margin,
+           -- However erratic the iterations are, three slow nights in a row are judged by how much nights differ.
+           if(nightly_noise IS NULL, NULL, greatest($threshold, 5 * nightly_noise, if(has_history, 5 * s.noise, 0),
+                                                    $min_added_s / before_s)) AS history_margin,
+           if(best_of_three_s > before_s * (1 + history_margin), least(one_night_margin, history_margin),
+              one_night_margin) AS margin,
            CASE WHEN EXISTS (FROM store.timeline n WHERE n.source = h.source AND n.lineage = h.lineage
                                                      AND n.seq > h.seq AND n.is_current)
                     THEN 'the newest version is damaged or incomplete'
                 WHEN after_s IS NULL THEN 'the profile holds no times'
+                WHEN is_mixed AND (before_s IS NULL OR (t.is_uncounted AND after_s <= before_s * (1 + margin)))
+                    THEN 'the number of iterations is known for only one of the two'
                 WHEN s.unit_jump_at IS NOT NULL THEN 'its unit has probably changed'
-                WHEN before_s IS NULL THEN 'no earlier version' END AS reason
+                WHEN before_s IS NULL THEN 'no earlier version'
+                WHEN h.version_id IN (FROM other_lengths)
+                    THEN 'the numbers of iterations are unknown, and seem to differ' END AS obstacle
     FROM store.heads h
     LEFT JOIN store.timed_profiles t USING (version_id)
+    LEFT JOIN other_versions USING (version_id)
+    LEFT JOIN histories USING (version_id)
     LEFT JOIN store.profile_baselines b ON b.head_id = h.version_id
     LEFT JOIN store.profile_series s ON s.source = h.source AND s.lineage = h.lineage
     WHERE h.kind = 'profile'
-), pasts AS (
+), since_baseline AS (
     SELECT o.*, p.baseline, p.last_good_at,
            max(o.seq) FILTER (o.iteration_s <= before_s * (1 + margin)) OVER (PARTITION BY head_id) AS good_seq
     FROM pairs p JOIN store.profile_pasts o ON o.head_id = p.version_id
-    WHERE o.seq >= baseline_seq AND (p.regressed OR after_s > before_s * (1 + margin))
+    WHERE o.seq >= baseline_seq AND (p.has_regressed OR after_s > before_s * (1 + margin))
 ), onsets AS (
     SELECT head_id AS version_id, max(version_at) FILTER (seq = good_seq) AS good_at,
            min(version_at) FILTER (seq > good_seq) AS bad_at,
            max(iteration_s) FILTER (seq BETWEEN good_seq - 40 AND good_seq) AS spike_s,
            arg_min(version_id, (abs(iteration_s - baseline), -seq)) FILTER (version_at <= last_good_at) AS usual_id
-    FROM pasts GROUP BY head_id
+    FROM since_baseline GROUP BY head_id
 ), judged AS (
-    SELECT *, coalesce(regressed AND baseline * (ratio - 1) > $min_added_s, false) AS is_confirmed,
+    SELECT *, coalesce(has_regressed AND baseline * (ratio - 1) > $min_added_s, false) AS is_confirmed,
            -- A series that has been as slow before, and came back, waits for the detector.
-           after_s > before_s * (1 + margin) AND NOT coalesce(compared AND spike_s > before_s * (1 + margin)
+           after_s > before_s * (1 + margin) AND NOT coalesce(has_history AND spike_s > before_s * (1 + margin)
                                                               AND after_s < 1.1 * spike_s, false) AS is_over,
+           -- Being inside a wide margin is no sign of health, unless the nights before say so.
+           spread_margin > greatest($threshold, $min_added_s / before_s)
+               AND (spread_margin > 0.5 OR after_s > before_s * (1 + $threshold))
+               AND after_s * (1 + margin) >= before_s AS is_erratic,
+           coalesce(after_s <= before_s * (1 + history_margin) AND (has_history OR history_margin <= 0.5), false) AS is_usual,
+           coalesce(obstacle, if(is_erratic AND NOT (is_usual OR is_confirmed OR is_over),
+                                 'its iterations vary too much to tell', NULL)) AS reason,
            if(reason IS NULL, is_confirmed OR is_over, NULL) AS failed
     FROM pairs LEFT JOIN onsets USING (version_id)
 ), runtimes AS (
@@ -53,7 +98,7 @@ WITH pairs AS (
            if(is_confirmed, baseline, before_s) AS before, if(is_confirmed, baseline * ratio, after_s) AS after,
            if(is_confirmed, j.last_good_at, good_at) AS last_good_at,
            if(is_confirmed, j.first_bad_at, coalesce(bad_at, version_at)) AS first_bad_at,
-           -- A profiler's name for its runtime need not be that of the device's benchmarks, whose incident it shares.
+           -- Use the benchmarks' name for the device's runtime, so that the profile joins their incident.
            store.platform(device, if(stated_runtime IS NULL AND len(benchmarked) = 1, benchmarked[1], runtime)) AS platform
     FROM judged j LEFT JOIN runtimes USING (device) WHERE failed
 )

@@ -3,12 +3,18 @@
 import json
 from datetime import timedelta
 
+import duckdb
 import pytest
-from samples.profiles import array, ort_events
+from samples.profiles import array, ort_events, ort_node
 from support.git import FIRST_DAY, Repository
-from support.series import means, net, news, night, ort, reasons, shared_zoo
+from support.networks import chain, ncnn
+from support.series import means, net, news, night, ort, shared_zoo
 
+from zooaudit import sql
+from zooaudit.checks.definitions import built_in
+from zooaudit.checks.examining import bound
 from zooaudit.cli import invoke
+from zooaudit.store.database import as_dicts
 
 CHECKS = ["profile_slower", "series_slower", "unit_jump"]
 FUSED = ort(("mm", "MatMul", 600), ("act", "BiasGelu", 500))
@@ -28,7 +34,17 @@ def reworked(is_new):
     return array(events)
 
 
+def uncounted(conv_us, runs=10):
+    return array([ort_node("stem", "Conv", 10_000 * run, conv_us) for run in range(runs)])
+
+
+def erratic(*levels):
+    return [net(us, 10, wobble=0.6) for us in levels]
+
+
 SLOWER = {
+    "erratic-for-nights": erratic(2900, 2950, 4400, 4350, 4450),
+    "uncounted": [uncounted(1000), uncounted(2000)],
     "tight": [net(1000), net(1240)],
     "fusion": [FUSED, UNFUSED],
     "reworked": [reworked(False), reworked(True)],
@@ -43,6 +59,8 @@ SLOWER = {
 NOT_SLOWER = {
     "floor": [net(1000), net(1100)],
     "busy": [net(1000, wobble=0.02), net(1300, wobble=0.11)],
+    "erratic-but-steady": erratic(2900, 2950, 2850, 2900),
+    "counted-again": [net(1000), uncounted(10), net(1000)],
     "microseconds": [net(3, 2), net(6, 4)],
     "threshold": [means(), means(conv_ms=0.9)],
     "restless": [*(net(us) for us in RESTLESS), net(1300)],
@@ -51,6 +69,9 @@ NOT_SLOWER = {
     "cut-baseline": [net(1000), net(100)[:-3], net(1000)],
 }
 NOT_COMPARED = {
+    "erratic": erratic(2900, 2950, 2850, 4400),
+    "count-lost": [*[net(1000)] * 10, *[uncounted(1000)] * 4],
+    "longer": [uncounted(1000), uncounted(1000, runs=20)],
     "alone": [net(1000)],
     "cut": [net(1000), net(5000)[:-3]],
     "untimed": [{"framework_raw_0.csv": means()["framework_raw_0.csv"]}],
@@ -79,11 +100,19 @@ def test_each_slowdown_is_one_finding_and_nothing_else_is(nights):
 
 
 def test_what_was_not_compared_has_its_reason(nights):
-    assert reasons(nights, "profile_slower") == {
-        "no earlier version": 1,
-        "the newest version is damaged or incomplete": 1,
-        "the profile holds no times": 1,
-        "its unit has probably changed": 1,
+    query = sql.folder("checks")["profile_slower"]
+    values = bound(query, {**built_in("profile_slower").params, "run_id": 0, "as_of": night(20)})
+    with duckdb.connect(str(nights.warehouse / "zoo.duckdb"), read_only=True) as con:
+        rows = as_dicts(con.execute(query, values))
+        models = dict(con.execute("SELECT version_id, model FROM history.profile_totals").fetchall())
+    assert {models[row["version_id"]]: row["message"] for row in rows if row["failed"] is None} == {
+        "alone": "no earlier version",
+        "cut": "the newest version is damaged or incomplete",
+        "untimed": "the profile holds no times",
+        "unit": "its unit has probably changed",
+        "erratic": "its iterations vary too much to tell",
+        "count-lost": "the number of iterations is known for only one of the two",
+        "longer": "the numbers of iterations are unknown, and seem to differ",
     }
     assert list(found(nights, "unit_jump")) == ["unit"]
 
@@ -151,8 +180,10 @@ def test_a_slowdown_is_told_once_when_the_detector_confirms_it_and_accept_holds(
         (ort(("mm", "MatMul", 610), ("act", "BiasGelu", 500)), "No slowdown", []),
         (UNFUSED[:-3], "Not compared: ", []),
         (ort(("mm", "MatMul", 600_000), ("act", "BiasGelu", 500_000)), "Not compared: the unit", []),
+        (net(2000, wobble=0.6), "Cannot tell: ", []),
+        (uncounted(1000), "Not compared: the number of iterations", []),
     ],
-    ids=["slower", "same", "cut", "unit"],
+    ids=["slower", "same", "cut", "unit", "erratic", "uncounted"],
 )
 def test_diff_gives_the_same_verdict(tmp_path, capsys, new, summary, culprits):
     (tmp_path / "old.json").write_text(FUSED)
@@ -175,3 +206,13 @@ def test_a_git_source_gives_the_time_and_names_the_commits(zoo, tmp_path):
     assert json.loads(finding["details"])["notes"] == [
         f"The last good result came with commit {commits[0][:10]}, the first bad one with {commits[1][:10]}."
     ]
+
+
+def test_a_profile_is_linked_to_the_graph_that_it_measured(zoo):
+    profile = ort(("l1", "Conv", 750), ("copy", "Cast", 250))
+    zoo.put_all({"net/net.param": ncnn(chain(3)), "net/old.json": profile})
+    zoo.audit(night(0), mail=False, only=CHECKS[:1])
+    zoo.put_all({"net/net.param": ncnn(chain(5)), "net/new.json": profile})
+    zoo.audit(night(1), mail=False, only=CHECKS[:1])
+    new, old = zoo.rows("SELECT macs, model_is_current, linked_share FROM profile_nodes ORDER BY path")
+    assert (new[0] / old[0], new[1], old[1], old[2]) == pytest.approx((25 / 9, True, False, 0.75))

@@ -1,6 +1,7 @@
 import json
 from datetime import datetime
 
+import pytest
 from pytest import approx
 from samples.profiles import kineto_step, span, trace
 from support.reading import read
@@ -65,3 +66,37 @@ def test_device_time_and_rank_come_from_the_header():
 
 def test_a_browser_trace_is_not_claimed():
     assert read(trace([span("devtools.timeline", "Layout", 0, 5)])).format is None
+
+
+@pytest.mark.parametrize("category", ["kernel", "gpu_memcpy"])
+def test_work_on_the_cpu_counts_beside_device_events(category):
+    events = [span("cpu_op", "aten::mm", 0, 50_000), span("cpu_op", "aten::relu", 60_000, 900)]
+    events += [span("cuda_runtime", "cudaCall", 60_001, 800, correlation=1)]
+    events += [span(category, "work", 60_010, 5, thread=7, correlation=1)]
+    result = read(trace(events))
+    assert {op.name: op.placement for op in result[ProfileOp]} == {"aten::mm": "CPU", "aten::relu": "GPU"}
+    assert result[Profile][0].iteration_s == approx(0.050005)
+
+
+def test_bookkeeping_beside_kernels_is_not_work():
+    assert len(read(trace([*steps(30), span("cpu_op", "aten::view", 70, 4)]))[ProfileOp]) == 1
+
+
+@pytest.mark.parametrize(
+    ("damaged", "change", "code"),
+    [
+        ({0, 1, 2, 3}, {"ph": "i"}, "lost_kernels"),
+        ({2, 3}, {"ph": "i"}, "lost_kernels"),
+        ({1}, {"ts": 0, "dur": 0}, "untimed_kernels"),
+        ({1}, {"dur": 50_000}, "impossible_duration"),
+        ({3}, {"dur": 10**12}, "impossible_duration"),
+    ],
+)
+def test_kernels_that_the_profiler_got_wrong_make_the_trace_partial(damaged, change, code):
+    events = [event for step in range(4) for event in kineto_step(step, 1_750_000_000 * 10**6 + 1000 * step, 30)]
+    for event in events:
+        if event["cat"] == "kernel" and event["args"]["correlation"] in damaged:
+            event.update(change)
+    result = read(trace(events))
+    assert (result.status, [each.code for each in result.problems]) == ("partial", [code])
+    assert result[Profile][0].measured_at.year == 2025

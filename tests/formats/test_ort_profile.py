@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from pytest import approx
 from samples.profiles import array, ort_events, ort_node, span
 from support.reading import read
@@ -57,3 +58,26 @@ def test_an_unknown_argument_is_kept_and_reported():
     result = read(array([ort_node("a", "Add", 0, 9, energy="3")]))
     assert json.loads(result[ProfileOp][0].extra) == {"energy": "3"}
     assert [field.name for field in result[Field] if not field.known] == ["args.energy"]
+
+
+@pytest.mark.parametrize("op_type", ["GreedySearch", "BeamSearch", "WhisperBeamSearch", "Sampling", "OwnDecoder"])
+def test_a_node_with_a_body_keeps_only_its_own_time(op_type):
+    events = []
+    for start in 10, 50:
+        events += [ort_node("mm", "MatMul", start, 30), span("Session", "SequentialExecutor::Execute", start, 30)]
+    events += [ort_node("generate", op_type, 0, 100), span("Session", "SequentialExecutor::Execute", 0, 100)]
+    times = {op.op_type: op.total_s for op in read(array(events))[ProfileOp]}
+    assert times == approx({"MatMul": 60e-6, op_type: 40e-6})
+
+
+@pytest.mark.parametrize("names_parent", [True, False])
+@pytest.mark.parametrize("kernels_last", [True, False])
+def test_on_a_gpu_a_node_takes_the_time_of_its_kernels(names_parent, kernels_last):
+    args = {"op_name": "Conv"} | ({"parent_name": "stem_kernel_time"} if names_parent else {})
+    kernels = [span("Kernel", "conv", 40, 900, thread=-1, **args), span("Kernel", "bias", 940, 60, thread=-1, **args)]
+    first, rest = (
+        [ort_node("stem", "Conv", 1, 30)],
+        [ort_node("s", "Shape", 32, 4), span("Session", "model_run", 0, 50)],
+    )
+    result = read(array(first + rest + kernels if kernels_last else first + kernels + rest))
+    assert {op.name: op.iteration_s for op in result[ProfileOp]} == approx({"stem": 960e-6, "s": 4e-6})

@@ -95,3 +95,10 @@ def test_a_trace_is_not_held_in_memory():
         tracemalloc.stop()
     assert result.status == "ok"
     assert peak < len(content)
+
+
+@pytest.mark.parametrize("name", ['say "hi"', 'a 3" disk', '"a", "b"' + " and more" * 20])
+def test_a_name_with_unescaped_quotes_is_read(window, name):
+    result = read(trace([span("cpu_op", "NAME", 10 * at, 5) for at in range(9)]).replace("NAME", name))
+    assert (result.status, [(op.name, op.calls) for op in result[ProfileOp]]) == ("ok", [(name, 9)])
+    assert ["unescaped quote" in each.message for each in result.problems] == [True]

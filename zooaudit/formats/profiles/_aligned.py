@@ -1,4 +1,4 @@
-"""Takes a table that is aligned with spaces, as TVM prints them, and gives its validated rows."""
+"""Reads and validates a table that is aligned with spaces, as TVM prints them."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ _DECIMAL_COMMA = re.compile(r"[\d.]+,\d\d")
 
 
 class Aligned(Records):
-    """Two spaces part the cells. In a row with empty cells, each of the others goes to the column it lines up with."""
+    """Two spaces separate the cells. If some cells are empty, the others are placed by their position in the line."""
 
     def __init__(self, source: Input, schema_name: str, *, flush_right: bool) -> None:
         self.lines: Iterator[tuple[int, str]] = ((at, line.strip()) for at, line in source.lines() if line.strip())

@@ -38,9 +38,9 @@ class Events:
 
     def __iter__(self) -> Iterator[tuple[int | None, Event]]:
         try:
-            for run in self._object() if self._header_schema else self._array():
-                yield from run
-            self._ending()
+            for batch in self._object() if self._header_schema else self._array():
+                yield from batch
+            self._check_ending()
         except Rejected as refusal:
             self._refusal = refusal
 
@@ -70,7 +70,7 @@ class Events:
 
     def _object(self) -> Iterator[Iterator[tuple[int | None, Event]]]:
         self._expect("{")
-        while self._another("}", first=not self.header):
+        while self._has_next("}", first=not self.header):
             name = self._json.value()
             if not isinstance(name, str) or (name == EVENTS and name in self.header):
                 raise self._json.refusal("Expecting the name of a new member")
@@ -84,9 +84,9 @@ class Events:
     def _array(self) -> Iterator[Iterator[tuple[int | None, Event]]]:
         self._expect("[")
         index = 0
-        while self._another("]", first=index == 0):
+        while self._has_next("]", first=index == 0):
             line = self._json.line
-            events, line_each = self._json.run()
+            events, line_each = self._json.many_values()
             if not events:
                 events, line_each = [self._json.value()], True
             numbered = zip(count(line) if line_each else repeat(None), events, strict=False)
@@ -96,7 +96,7 @@ class Events:
     def _all_valid(self, events: list[Any]) -> bool:
         try:
             return all(map(self._schema.is_valid, events))
-        except ValueError:  # `violation` words it
+        except ValueError:  # `_valid_ones` finds the event and reports it
             return False
 
     def _valid_ones(self, events: Iterator[tuple[int | None, Any]], first: int) -> Iterator[tuple[int | None, Event]]:
@@ -111,7 +111,7 @@ class Events:
             if len(self.problems) > MOST_BAD_EVENTS:
                 raise Rejected("schema_violation", f"over {MOST_BAD_EVENTS} events are not well formed", line)
 
-    def _another(self, closing: str, *, first: bool) -> bool:
+    def _has_next(self, closing: str, *, first: bool) -> bool:
         """Steps over the comma before the next member, or over the closing bracket."""
         comma = not first and self._json.take(",")
         if self._json.take(closing):
@@ -129,7 +129,7 @@ class Events:
         if not self._json.take(mark):
             raise self._json.refusal(f"Expecting '{mark}'")
 
-    def _ending(self) -> None:
+    def _check_ending(self) -> None:
         if self._cut:
             message = "the JSON is never closed, so events may be missing: it was cut, or is still being written"
             self.problems.append(Problem("cut_short", message, self._json.line))

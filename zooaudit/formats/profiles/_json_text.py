@@ -17,9 +17,13 @@ _STRICT, _LENIENT = json.JSONDecoder(), json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _BETWEEN_RECORDS = re.compile(r'\}(?=\s*+,\s*+\{\s*+"(?:ph|cat|name|args|pid|tid|ts|dur)")')
 _STRING_OR_FAULT = re.compile(r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)|,(?=\s*+[\]}])|-?\b(?:inf|nan)\b', re.S)
+# PyTorch writes the text of `record_function` as it is. A quote before a colon ends a key, so it is no part of a name.
+_EVENT_NAME = re.compile(r'("name"\s*:\s*")((?:[^"\n]|"(?!\s*:)){1,4096}?)(?="\s*,\s*"(?:pid|ph|cat|tid|ts)"\s*:)')
+_ESCAPE_OR_QUOTE = re.compile(r'(\\.)|"')
 _ESCAPE = re.compile(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}|u?[0-9a-fA-F]{0,3}\Z))|\\')
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _HIGH_BYTES = bytes(range(0x80, 0x100))
+BARE_QUOTE = "an unescaped quote in a name"
 STRAY_COMMA = "a comma before a closing bracket"
 
 
@@ -33,7 +37,7 @@ class JsonText:
         self._text = ""
         self._at = 0
         self._line, self._counted = source.first_line, 0
-        self._mended = self._run_tried = False
+        self._mended = self._fast_path_tried = False
 
     @property
     def line(self) -> int:
@@ -57,14 +61,15 @@ class JsonText:
     def rest_of_window(self) -> str:
         return self._text[self._at :]
 
-    def run(self) -> tuple[list[Any], bool]:
-        """The fast path: most array members in the window at once, and whether each has one line. Once per window.
+    def many_values(self) -> tuple[list[Any], bool]:
+        """Parses most of the window's array members in one call, and says whether each has a line of its own.
 
-        The cut is a guess, but a wrong one leaves a bracket or a string open, so the parser refuses it.
+        This fast path is tried once per window. Where the last whole member ends is a guess,
+        but a wrong one leaves a bracket or a string open, so the parser refuses it.
         """
-        if self._run_tried:
+        if self._fast_path_tried:
             return [], False
-        self._run_tried = True
+        self._fast_path_tried = True
         while ends := [*_BETWEEN_RECORDS.finditer(self._text, max(self._at, len(self._text) - LAST_RECORD_CHARS))]:
             end = ends[-1].end()
             try:
@@ -86,7 +91,9 @@ class JsonText:
                 value, self._at = (_LENIENT if self._mended else _STRICT).raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 unterminated = error.msg.startswith("Unterminated")
-                if (unterminated or len(self._text) - error.pos < LOOKAHEAD) and self._fill():
+                # To mend a name, the window must hold the rest of its event.
+                needed = LAST_RECORD_CHARS if self._mended else LOOKAHEAD
+                if (unterminated or len(self._text) - error.pos < needed) and self._fill():
                     continue
                 if not self._mended:
                     self._mend()
@@ -100,7 +107,8 @@ class JsonText:
     def refusal(self, cause: str, *, cut: bool = False) -> Rejected:
         if cut or (self._offset >= self._source.end and not re.search(r"[\]}]", self.rest_of_window())):
             return Rejected("cut_short", "the JSON ends early: it was cut, or is still being written", self.line)
-        return Rejected("invalid_json", f"not valid JSON, as when two writers share a file: {cause}", self.line)
+        message = f"not valid JSON, as when a name holds unescaped quotes or two writers share a file: {cause}"
+        return Rejected("invalid_json", message, self.line)
 
     def _fill(self) -> bool:
         source, kept = self._source, self.rest_of_window()
@@ -120,11 +128,19 @@ class JsonText:
             self.faults.setdefault("bytes that are not UTF-8", None)
         self._line = self.line
         self._text, self._at, self._counted = kept + text, 0, 0
-        self._mended = self._run_tried = False
+        self._mended = self._fast_path_tried = False
         return True
 
     def _mend(self) -> None:
         line, rest = self.line, self.rest_of_window()
+
+        def with_quotes_escaped(found: re.Match[str]) -> str:
+            name = _ESCAPE_OR_QUOTE.sub(lambda each: each[1] or '\\"', found[2]) if '"' in found[2] else found[2]
+            if name != found[2] and BARE_QUOTE not in self.faults:
+                self.faults[BARE_QUOTE] = line + rest.count("\n", 0, found.start())
+            return found[1] + name
+
+        rest = _EVENT_NAME.sub(with_quotes_escaped, rest)
 
         def mended(found: re.Match[str]) -> str:
             text = found[0]

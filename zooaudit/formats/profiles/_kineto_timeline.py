@@ -1,27 +1,32 @@
-"""Takes Kineto's events, keeps a small tuple for each that counts, and says whose time every interval is.
+"""Reads Kineto's events, and gives each stretch of device or host time to the operator that caused it.
 
 Times are whole nanoseconds: as floats, an event's end can round past the start of the next.
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from statistics import median
+from typing import Any, NamedTuple
 
 import orjson
 
 from zooaudit.formats.base.input import to_json
 from zooaudit.formats.profiles._events import Event, Events
+from zooaudit.formats.profiles._kineto_faults import lost_kernels, well_timed
 from zooaudit.formats.profiles._operators import Shapes, dimensions
-from zooaudit.formats.profiles._spans import Spans
+from zooaudit.formats.profiles._spans import Spans, direct_children
 from zooaudit.records.base import Problem
 
 DEVICE = frozenset({"kernel", "gpu_memcpy", "gpu_memset", "memcpy", "memset"})
 OPERATOR = frozenset({"cpu_op", "operator"})
 LAUNCH = frozenset({"cuda_runtime", "cuda_driver", "runtime"})
 STEP = "ProfilerStep#"
-_COLLECTIVE = re.compile(r"\b[nr]ccl", re.I)
+LEAST_CPU_WORK_NS = 100_000  # views and allocations take a few microseconds, while the GPU keeps working
+_COLLECTIVE = re.compile(r"\b[nr]ccl|^(gloo:|c10d::|record_param_comms)", re.I)
+_LAUNCHES_KERNEL = re.compile(r"Launch(Cooperative)?Kernel|GraphLaunch")
 
 
 @dataclass(slots=True, eq=False)
@@ -38,41 +43,72 @@ class Label:
 Call = tuple[int, int, Label]
 """Start, duration and label."""
 
-Timed = tuple[Label, bool, int, int | None, int]
-"""Label, whether it is communication, duration, step, and 1 for a new call or 0 for more time of the same call."""
+
+@dataclass(slots=True)
+class Kernel:
+    """A device event: a kernel, a copy or a fill."""
+
+    start: int
+    duration: int
+    stream: tuple[Any, Any]
+    correlation: int | None  # shared with the host event that launched it
+    line: int | None
+    label: Label
+
+
+class Timed(NamedTuple):
+    """Time that belongs to one operator."""
+
+    label: Label
+    placement: str
+    communication: bool
+    duration: int
+    step: int | None
+    calls: int  # 0 for more time of a call that is already counted
 
 
 class Timeline:
     """The events of one trace, by host thread."""
 
     def __init__(self, events: Events) -> None:
-        self.kernels: list[tuple[int, int, Label, int | None]] = []
+        self.computes_on_device = False
         self.devices: set[Any] = set()
         self._events = events
+        self._kernels: list[Kernel] = []
         self._calls: dict[tuple[Any, Any], list[Call]] = defaultdict(list)
-        self._launches: dict[tuple[Any, Any], list[tuple[int, int]]] = defaultdict(list)
+        self._launches: dict[tuple[Any, Any], list[tuple[int, int | None]]] = defaultdict(list)
+        self._launched_kernels: set[int] = set()
+        self._captures_graph = False
         self._labels: dict[tuple[str, bytes | None], Label] = {}
         self._marks: dict[str, tuple[bool, int, int]] = {}
         for line, event in events:
             if event["ph"] == "X":
                 self._keep(line, event)
+        if not (self._captures_graph and self.computes_on_device):  # a captured launch runs no kernel
+            events.problems.extend(lost_kernels(self._launched_kernels, self._kernels))
+        self._kernels = well_timed(self._kernels, events.problems)
+        for launches in self._launches.values():
+            launches.sort(key=lambda launch: launch[0])
         for calls in self._calls.values():
             calls.sort(key=lambda call: (call[0], -call[1]))
-        self.kernels.sort(key=lambda kernel: kernel[0])
-        firsts = [calls[0][0] for calls in self._calls.values()] + [kernel[0] for kernel in self.kernels[:1]]
+        firsts = [calls[0][0] for calls in self._calls.values()] or [kernel.start for kernel in self._kernels[:1]]
         self.start = min(firsts, default=None)
         marks = sorted((start, length) for _, start, length in self._marks.values())
         self.step_lengths = {step: length for step, (_, length) in enumerate(marks)}
         self._steps = Spans((start, start + length, step) for step, (start, length) in enumerate(marks))
 
     def timed(self) -> Iterator[Timed]:
-        return self._device_times() if self.kernels else self._self_times()
+        yield from self._device_times()
+        yield from self._cpu_work() if self.computes_on_device else self._self_times()
 
     def _keep(self, line: int | None, event: Event) -> None:
         category, name = event.get("cat", "").lower(), event["name"]
         if category in LAUNCH:
-            if (correlation := event.get("args", {}).get("correlation")) is not None:
-                self._launches[event["pid"], event["tid"]].append((_ns(event["ts"]), correlation))
+            correlation = event.get("args", {}).get("correlation")
+            self._launches[event["pid"], event["tid"]].append((_ns(event["ts"]), correlation))
+            self._captures_graph |= "BeginCapture" in name
+            if correlation is not None and _LAUNCHES_KERNEL.search(name):
+                self._launched_kernels.add(correlation)
         elif name.startswith(STEP):
             mark = category == "gpu_user_annotation", _ns(event["ts"]), _ns(max(event["dur"], 0))
             self._marks[name] = min(mark, self._marks.get(name, mark))  # the host's span, if there is one
@@ -86,7 +122,9 @@ class Timeline:
             self._calls[event["pid"], event["tid"]].append(call)
         else:
             correlation = event.get("args", {}).get("correlation")
-            self.kernels.append((_ns(event["ts"]), _ns(event["dur"]), self._label(line, event), correlation))
+            stream, label = (event["pid"], event["tid"]), self._label(line, event)
+            self._kernels.append(Kernel(_ns(event["ts"]), _ns(event["dur"]), stream, correlation, line, label))
+            self.computes_on_device |= category == "kernel"
             self.devices.add(event["pid"])
 
     def _label(self, line: int | None, event: Event) -> Label:
@@ -102,38 +140,46 @@ class Timeline:
         return label
 
     def _device_times(self) -> Iterator[Timed]:
-        wanted = {correlation for *_, correlation in self.kernels}
+        wanted = {kernel.correlation for kernel in self._kernels} - {None}
         origins: dict[int | None, tuple[int, Call | None]] = {}
         for thread, launches in self._launches.items():
-            launches = sorted(launch for launch in launches if launch[1] in wanted)
+            launches = [launch for launch in launches if launch[1] in wanted]
             callers = _innermost(self._calls.get(thread, []), [start for start, _ in launches])
             origins.update((link, (start, caller)) for (start, link), caller in zip(launches, callers, strict=True))
         counted: set[tuple[int, bool]] = set()
-        for start, duration, kernel, correlation in self.kernels:
-            launched, caller = origins.get(correlation, (start, None))
+        for kernel in self._kernels:
+            launched, caller = origins.get(kernel.correlation, (kernel.start, None))
+            step, collective = self._steps.at(launched), kernel.label.collective
             if caller is None:
-                yield kernel, kernel.collective, duration, self._steps.at(launched), 1
+                yield Timed(kernel.label, "GPU", collective, kernel.duration, step, 1)
             else:
-                call = id(caller), kernel.collective
-                yield caller[2], kernel.collective, duration, self._steps.at(launched), int(call not in counted)
+                call = id(caller), collective
+                yield Timed(caller[2], "GPU", collective, kernel.duration, step, int(call not in counted))
                 counted.add(call)
 
     def _self_times(self) -> Iterator[Timed]:
-        for calls in self._calls.values():
+        """Host time less that of nested calls. A call that uses the device is timed by its device events instead."""
+        for thread, calls in self._calls.items():
+            launches = [start for start, _ in self._launches.get(thread, ())] if self._kernels else []
             own = [duration for _, duration, _ in calls]
-            enclosing: list[tuple[int, int]] = []
-            for place, (start, duration, _) in enumerate(calls):
-                while enclosing and enclosing[-1][0] <= start:
-                    enclosing.pop()
-                if enclosing:
-                    own[enclosing[-1][1]] -= duration
-                enclosing.append((start + duration, place))
-            for (start, _, label), duration in zip(calls, own, strict=True):
-                yield label, label.collective, max(duration, 0), self._steps.at(start), 1
+            for parent, child in direct_children((start, duration) for start, duration, _ in calls):
+                own[parent] -= calls[child][1]
+            for (start, duration, label), self_time in zip(calls, own, strict=True):
+                if bisect_left(launches, start) == bisect_left(launches, start + duration):
+                    yield Timed(label, "CPU", label.collective, max(self_time, 0), self._steps.at(start), 1)
+
+    def _cpu_work(self) -> Iterator[Timed]:
+        """The operators that compute on the CPU although the model runs on a GPU, as after a fallback."""
+        by_label: dict[Label, list[Timed]] = defaultdict(list)
+        for timed in self._self_times():
+            by_label[timed.label].append(timed)
+        for calls in by_label.values():
+            if median(call.duration for call in calls) >= LEAST_CPU_WORK_NS:
+                yield from calls
 
 
 def _innermost(calls: list[Call], moments: list[int]) -> Iterator[Call | None]:
-    """For each of the rising moments, the call around it that started last."""
+    """For each moment, the innermost call that is running then. Both lists are in time order."""
     started: list[Call] = []
     place = 0
     for moment in moments:

@@ -41,15 +41,15 @@ class Timing(NamedTuple):
 
 def read_ascend(source: Input, siblings: Siblings, profile: Profile) -> Rows:
     sheet = Sheet(source, "mindspore-profile-framework")
-    operators = _listed(sheet)
+    operators = _listed_operators(sheet)
     yield layout("ascend")
     yield from sheet.findings()
 
     role = "detail" if "detail" in siblings else "compute_time"
     listed = siblings.read("compute_time", _compute_times, needed=role == "compute_time")
-    timings, ends_in_row = listed, False
+    timings, lacks_line_end = listed, False
     if role == "detail":  # the text file may be left from another model, so it never stands in for a damaged one
-        timings, ends_in_row = siblings.read("detail", _detail, needed=True) or (None, False)
+        timings, lacks_line_end = siblings.read("detail", _detail, needed=True) or (None, False)
     by_type = _type_totals(siblings)
     if timings:
         _join(operators, timings, siblings, role)
@@ -58,8 +58,8 @@ def read_ascend(source: Input, siblings: Siblings, profile: Profile) -> Rows:
             siblings.compare("type", sum(by_type.values()), total_s)
         if listed and role == "detail":
             siblings.compare("compute_time", sum(each.mean_s for each in listed), sum(each.mean_s for each in timings))
-    open_row = operators[timings[-1].name] if timings and ends_in_row else None
-    if timings is not None and (not timings or _is_cut(operators, by_type, open_row)):
+    unfinished_op = operators[timings[-1].name] if timings and lacks_line_end else None
+    if timings is not None and (not timings or _is_cut(operators, by_type, unfinished_op)):
         message = f"the {role} file lacks operators that ran: it was cut, or is still being written"
         siblings.note(role, Problem("cut_short", message), needed=True)
 
@@ -72,7 +72,7 @@ def read_ascend(source: Input, siblings: Siblings, profile: Profile) -> Rows:
     yield from profile_rows(profile, list(operators.values()), "mindspore")
 
 
-def _listed(sheet: Sheet) -> dict[str, Operator]:
+def _listed_operators(sheet: Sheet) -> dict[str, Operator]:
     """By full name. An operator that runs as several tasks has a row for each, and is timed once."""
     operators: dict[str, Operator] = {}
     for line, row in sheet:
@@ -153,10 +153,11 @@ def _type_totals(siblings: Siblings) -> dict[str, float]:
     return {first_of(row, *TYPE): first_of(row, *times) * MS for row in rows or () if first_of(row, *times)}
 
 
-def _is_cut(operators: dict[str, Operator], by_type: dict[str, float], open_row: Operator | None) -> bool:
-    """Some listed operators never run and some type files are stale, so it takes two signs to show a cut.
+def _is_cut(operators: dict[str, Operator], by_type: dict[str, float], unfinished_op: Operator | None) -> bool:
+    """Whether the file of timings was cut.
 
-    `open_row` is the operator of a last row that has no line end.
+    Some listed operators never run and some type files are stale, so one sign alone is not enough.
+    `unfinished_op` is the operator of a last row that has no line end.
     """
     timed: dict[str | None, float] = defaultdict(float)
     for op in operators.values():
@@ -166,7 +167,7 @@ def _is_cut(operators: dict[str, Operator], by_type: dict[str, float], open_row:
     untimed = {op.op_type for op in operators.values() if op.total_s is None}
     if by_type and not short:
         return False
-    if open_row and (untimed or short == {open_row.op_type}):
+    if unfinished_op and (untimed or short == {unfinished_op.op_type}):
         return True
     return not (untimed - timed.keys()).isdisjoint(short)
 

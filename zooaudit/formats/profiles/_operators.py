@@ -1,4 +1,4 @@
-"""Takes the operators that a reader found, and gives the rows: keys, kinds and the time of one usual iteration."""
+"""Turns the operators that a reader found into rows, with keys, kinds and the time of one usual iteration."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -32,7 +32,9 @@ class Operator:
     communication: bool = False
     extra: Json | None = None
     kind: str | None = None
-    """Only where the type does not give it."""
+    """Set only if the kind cannot be looked up from the type."""
+    in_total: bool = True
+    """False for host time in a profile whose `total_s` is device time."""
     calls: int | None = None
     total_s: float | None = None
     iteration_s: float | None = None
@@ -70,7 +72,7 @@ def profile_rows(profile: Profile, operators: Sequence[Operator], vocabulary: st
                 op_type=op.op_type,
                 op_kind=kind or None,
                 calls=op.calls,
-                total_s=op.total_s,
+                total_s=op.total_s if op.in_total else None,
                 iteration_s=iteration_s,
                 spread_s=spread_s,
                 input_shapes=op.input_shapes,
@@ -110,7 +112,7 @@ def usual_count(counts: Iterable[int]) -> int | None:
 
 
 def moment(micros: float | None) -> Micros | None:
-    """A clock reading as a time, unless it plainly counts from boot or from the start of the run."""
+    """A timestamp, or None if the clock counts from boot or from the start of the run instead of from 1970."""
     return int(micros) if micros is not None and YEAR_2010 <= micros < YEAR_2200 else None
 
 
@@ -129,7 +131,8 @@ def _medians(operators: Sequence[Operator], usual: Sequence[int]) -> dict[Operat
     """Each operator's median time and its noise.
 
     With dynamic shapes one layer is another operator in every iteration, and each would have a median of zero. So
-    those that miss half the iterations share one median per scope and type, in proportion to their time.
+    operators that are absent from half the iterations are pooled by scope and type. Each gets a part of the pool's
+    median, in proportion to its time.
     """
     wanted = set(usual)
     figures: dict[Operator, tuple[float, float | None]] = {}

@@ -1,4 +1,4 @@
-"""Takes the rows of a profiler's table as text, and gives them with numbers parsed and validated against a schema."""
+"""Parses the numbers in the rows of a profiler's table, and validates each row against a schema."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
@@ -30,7 +30,7 @@ class Records:
         self.unknown = self._shape.unknown
 
     def parse(self, line: int, cells: Mapping[str, str], text: str | None = None) -> Row | None:
-        """The row, or None after noting why not."""
+        """The parsed row. A bad row is added to `problems` and gives None."""
         row: Row = dict(cells)
         for name in self._numeric:
             if name in cells:

@@ -1,4 +1,4 @@
-"""Reads the files beside a profile, so that damage in one is a problem of that companion and not the profile's end."""
+"""Reads the files beside a profile. Damage in one is reported for that file, and does not reject the profile."""
 
 from collections.abc import Callable, Iterable, Mapping
 from math import isclose

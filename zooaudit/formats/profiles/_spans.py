@@ -1,7 +1,7 @@
-"""Takes the spans of time that iterations cover, and says in which of them a moment lies."""
+"""Spans of time: which iteration a moment is in, and which call is nested in which."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class Spans:
@@ -14,3 +14,14 @@ class Spans:
     def at(self, moment: float) -> int | None:
         place = bisect_right(self._starts, moment) - 1
         return self._spans[place][2] if place >= 0 and moment <= self._spans[place][1] else None
+
+
+def direct_children(spans: Iterable[tuple[float, float]]) -> Iterator[tuple[int, int]]:
+    """The indexes of each parent and child. The spans are `(start, duration)`, sorted by start, longest first."""
+    enclosing: list[tuple[float, int]] = []
+    for index, (start, duration) in enumerate(spans):
+        while enclosing and enclosing[-1][0] <= start:
+            enclosing.pop()
+        if enclosing:
+            yield enclosing[-1][1], index
+        enclosing.append((start + duration, index))

@@ -75,7 +75,7 @@ def _stated(row: Row, *names: str) -> str | None:
 
 
 def _scope(name: str, op_type: str | None) -> str:
-    """Without the numbers of `Default/Cast-op10`, `hcom_allReduce__445_0` and `Cast45`; `conv1` is someone's name."""
+    """Drops generated numbers, as in `Default/Cast-op10`, `hcom_allReduce__445_0` and `Cast45`, but not `conv1`."""
     if _COUNTED.match(name):
         return name.rstrip("0123456789_-")
     if op_type and name.startswith(op_type) and (name == op_type or name[len(op_type) :].isdecimal()):
@@ -86,7 +86,7 @@ def _scope(name: str, op_type: str | None) -> str:
 
 
 def _stops_early(steps: list[list[Operator]]) -> bool:
-    """The last step is only the beginning of the one before it."""
+    """Whether the last step repeats only the first operators of the step before it."""
     if len(steps) < 2 or len(steps[-1]) >= len(steps[-2]):
         return False
     return all(last.scope == before.scope for last, before in zip(steps[-1], steps[-2], strict=False))
@@ -97,7 +97,7 @@ READER = Reader(
     kind="profile",
     title="an Ascend operator summary",
     notes="`op_summary*.csv` of msprof and `kernel_details.csv` of the framework profilers. An iteration is a `Step "
-    "Id` or `Infer ID`; without one the whole file is the unit. Collectives include waiting for other ranks, so they "
+    "Id` or `Infer ID`; without one their number is unknown. Collectives include waiting for other ranks, so they "
     "are left out of the time per iteration.",
     schemas=(FORMAT, f"{FORMAT}-statistic"),
     matches=matches,

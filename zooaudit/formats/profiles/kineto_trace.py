@@ -1,6 +1,6 @@
 """PyTorch profiler traces: takes Kineto's events, and gives the time of each operator with its input shapes.
 
-With device events, an operator's time is that of the kernels it launched. Without any, it is its self time.
+An operator's time is that of the kernels it launched. If it launched none, it is its self time on the CPU.
 """
 
 import re
@@ -18,7 +18,7 @@ from zooaudit.records.profiles import Profile
 
 FORMAT = "kineto-trace"
 NS = 1e-9
-STUB_SHARE = 0.1
+STUB_SHARE = 0.1  # a last step with under this share of the calls of the step before is no iteration
 VERSIONS = ("cuda_runtime_version", "hip_runtime_version", "cupti_version")
 
 _OWN_CATEGORY = re.compile(
@@ -47,20 +47,20 @@ def read(source: Input) -> Rows:
     timeline = Timeline(events)
     yield from events.findings()
 
-    placement = "GPU" if timeline.kernels else "CPU"
-    operators: dict[tuple[Label, bool], Operator] = {}
-    calls_in: dict[int, int] = defaultdict(int)
-    for label, communication, duration, step, calls in timeline.timed():
-        op = operators.get((label, communication))
+    operators: dict[tuple[Label, str, bool], Operator] = {}
+    calls_by_step: dict[int, int] = defaultdict(int)
+    for label, placement, communication, duration, step, calls in timeline.timed():
+        op = operators.get((label, placement, communication))
         if op is None:
             scope = _GENERATED.sub("", label.name) if label.name.startswith("triton_") else label.name
             op = Operator(label.name, scope, label.name, label.line, label.shapes, placement, communication)
-            op.extra, operators[label, communication] = label.extra, op
+            op.in_total = placement == "GPU" or not timeline.computes_on_device
+            op.extra, operators[label, placement, communication] = label.extra, op
         op.add(duration * NS, step, calls)
         if step is not None:
-            calls_in[step] += 1
+            calls_by_step[step] += 1
 
-    steps = _whole_steps(calls_in)
+    steps = _whole_steps(calls_by_step)
     usual = after_warm_up(steps)
     base_ns = events.header.get("baseTimeNanoseconds", 0)
     extra = events.header_extra() | dict(_context(events.header))
@@ -76,10 +76,10 @@ def read(source: Input) -> Rows:
     yield from profile_rows(profile, list(operators.values()), "torch", usual)
 
 
-def _whole_steps(calls_in: dict[int, int]) -> list[int]:
+def _whole_steps(calls_by_step: dict[int, int]) -> list[int]:
     """The last `profiler.step()` opens one more step, which holds only what ran after the loop."""
-    steps = sorted(calls_in)
-    is_stub = len(steps) > 1 and calls_in[steps[-1]] < STUB_SHARE * calls_in[steps[-2]]
+    steps = sorted(calls_by_step)
+    is_stub = len(steps) > 1 and calls_by_step[steps[-1]] < STUB_SHARE * calls_by_step[steps[-2]]
     return steps[:-1] if is_stub else steps
 
 
@@ -101,11 +101,15 @@ READER = Reader(
     kind="profile",
     title="a PyTorch profiler trace",
     notes="What `export_chrome_trace` writes, streamed. Device time goes to the innermost operator that launched it, "
-    "and overlapping streams are not merged; a trace without device events gives self times. Calls of one operator "
-    "with the same input shapes are one row. Without `ProfilerStep` markers the whole trace is one iteration. The "
+    "and overlapping streams are not merged; a trace without kernels gives self times. Beside kernels, an operator "
+    "that launches nothing and usually takes 100 µs or more ran on the CPU: it counts in `iteration_s`, while "
+    "`total_s` stays device time. Lost, untimed or impossibly long kernels make the trace partial. "
+    "Calls of one operator "
+    "with the same input shapes are one row. Without `ProfilerStep` markers the number of iterations is unknown. The "
     "file states CUDA's version but not PyTorch's.",
     schemas=(FORMAT, f"{FORMAT}-event"),
     matches=matches,
     read=read,
+    version=2,
     promised_by=r".*\.pt\.trace\.json",
 )

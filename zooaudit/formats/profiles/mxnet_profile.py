@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Any
 
 from zooaudit.formats.base.contract import Reader, Rows
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.profiles._events import OPENS_EVENTS, Event, Events
+from zooaudit.formats.profiles._mxnet_iterations import iteration_ends
 from zooaudit.formats.profiles._operators import US, Operator, after_warm_up, moment, profile_rows
 from zooaudit.records.base import Problem
 from zooaudit.records.profiles import Profile
@@ -34,10 +35,10 @@ def matches(head: Head) -> bool:
 
 def read(source: Input) -> Rows:
     events = Events(source, f"{FORMAT}-event", FORMAT)
-    calls = _calls(events)
+    calls, api_returns = _calls(events)
     yield from events.findings()
 
-    ends = _iteration_ends(calls)
+    ends = iteration_ends(sorted((start, op.name) for op, own in calls.items() for start, _ in own), api_returns)
     for op, own in calls.items():
         for start, duration in own:
             op.add(duration * US, bisect_left(ends, start) if ends else None)
@@ -55,8 +56,9 @@ def read(source: Input) -> Rows:
     yield from profile_rows(profile, operators, "mxnet", after_warm_up(range(len(ends))))
 
 
-def _calls(events: Events) -> Calls:
-    """The outermost pairs of each thread, in time order."""
+def _calls(events: Events) -> tuple[Calls, dict[str, list[float]]]:
+    """The outermost operator calls of each thread in time order, and when each C API function returned."""
+    api_returns: dict[str, list[float]] = defaultdict(list)
     devices: dict[Any, str] = {}
     begun: dict[tuple[Any, Any], list[tuple[int | None, Event]]] = defaultdict(list)
     operators: dict[tuple[str, Any], Operator] = {}
@@ -66,6 +68,8 @@ def _calls(events: Events) -> Calls:
         phase = event["ph"]
         if phase == "M" and event["name"] == "process_name":
             devices[event.get("pid")] = str(event.get("args", {}).get("name", ""))
+        elif phase in ("e", "E") and event.get("cat") == "MXNET_C_API" and "ts" in event:
+            api_returns[event["name"]].append(event["ts"])
         elif phase == "B" and event["cat"] == "operator":
             begun[event["pid"], event["tid"]].append((line, event))
         elif phase == "E" and event["cat"] == "operator":
@@ -84,7 +88,7 @@ def _calls(events: Events) -> Calls:
     for (_, process), op in operators.items():
         op.placement = devices.get(process) or None
         calls[op].sort()
-    return calls
+    return calls, api_returns
 
 
 def _operator(name: str, line: int | None, extra: bytes | None) -> Operator:
@@ -92,24 +96,14 @@ def _operator(name: str, line: int | None, extra: bytes | None) -> Operator:
     return Operator(name, name, name, line, communication=name.startswith(COMMUNICATION), extra=extra, kind=kind)
 
 
-def _iteration_ends(calls: Calls) -> list[float]:
-    """The file marks no iterations. Their number is the largest count of calls that divides most operators' counts.
-
-    An operator with just that count runs once in each, so from one of its calls to the next is one whole iteration.
-    """
-    counts = Counter(map(len, calls.values()))
-    for count in sorted(counts, reverse=True):
-        if count > 1 and 3 * sum(many for other, many in counts.items() if other % count == 0) > 2 * len(calls):
-            return [start for start, _ in max(own for own in calls.values() if len(own) == count)]
-    return []
-
-
 READER = Reader(
     format=FORMAT,
     kind="profile",
     title="an MXNet profile",
     notes="What `mx.profiler.dump` writes, streamed. It names no layers, so a row is an operator type on one device, "
-    "and a bulked segment stays whole. The number of iterations is inferred from how often the operators run.",
+    "and a bulked segment stays whole. Iterations are told from the program's waits, its forward calls or a final "
+    "softmax. Without any of these their number is unknown.",
+    version=2,
     schemas=(FORMAT, f"{FORMAT}-event"),
     matches=matches,
     read=read,

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from zooaudit.formats.base.contract import Reader, Rejected, Rows
 from zooaudit.formats.base.header import column_name
 from zooaudit.formats.base.input import Head, Input, to_json
-from zooaudit.formats.profiles._operators import FEWEST_FOR_SPREAD, MS, Operator, profile_rows
+from zooaudit.formats.profiles._operators import FEWEST_FOR_SPREAD, MS, US, Operator, profile_rows
 from zooaudit.formats.profiles._sheet import Records, plain_number
 from zooaudit.records.base import Problem, layout
 from zooaudit.records.profiles import Profile
@@ -28,6 +29,16 @@ _FIGURE = re.compile(r"(\w{1,10})=(\d{1,15}(?:\.\d*)?(?:e[-+]\d\d)?)")
 _NUMBER = r"-?(?:[\d.]++(?:e[-+]?\d+)?|nan|inf)%?"
 
 
+@dataclass
+class _Table:
+    """The nodes of one graph, and the figures of the `Timings` line below them."""
+
+    is_csv: bool
+    records: Records
+    operators: list[Operator]
+    timings: dict[str, float] | None = None
+
+
 def matches(head: Head) -> bool:
     """A code fence or a triple quote above the section means that a page or a program quotes the output."""
     section = b"Profiling Info for " in head.data and _SECTION.search(head.data)
@@ -42,23 +53,23 @@ def read(source: Input) -> Rows:
             break
         if graph := _GRAPH.search(line):
             model = graph[1]
-    header = next((line for _, line in lines if "node type" in line.lower()), None)
-    if header is None:
+    tables, second_profile = _tables(lines)
+    if not tables:
         raise Rejected("cut_short", f"there is no table of the regular benchmark runs: {CUT}")
-
-    is_csv = "[" not in header
-    columns = [column_name(name) for name in (header.split(",") if is_csv else re.findall(r"\[([^\[\]]+)\]", header))]
-    records = Records(FORMAT, columns, plain_number)
-    yield layout("csv" if is_csv else "text")
-    operators = _nodes(lines, records, columns, "," if is_csv else "\t" if "]\t" in header.replace(" ", "") else " ")
-    yield from records.findings()
-
-    summary = next((line for _, line in lines if TIMINGS in line or REGULAR in line), "")
-    if TIMINGS not in summary:
+    # The primary graph's time includes the subgraphs that it calls. If another signature ran instead, the primary
+    # table is empty, and that signature is the subgraph that took longest.
+    table = tables[0] if tables[0].operators else max(tables, key=lambda table: _seconds(table.operators))
+    yield layout("csv" if table.is_csv else "text")
+    yield from table.records.findings()
+    if table is not tables[0]:
+        yield from tables[0].records.problems
+    if table.timings is None:
         yield Problem("cut_short", f"the table is not followed by its `Timings` line: {CUT}")
-    if again := next((number for number, line in lines if REGULAR in line), None):
-        yield Problem("several_profiles", "a second profile starts here; only the first was read", again, partial=False)
-    timings = {name: float(value) for name, value in _FIGURE.findall(summary)}
+    if second_profile:
+        message = "a second profile starts here; only the first was read"
+        yield Problem("several_profiles", message, second_profile, partial=False)
+    timings = table.timings or {}
+    operators = _without_delegate_internals(table.operators, timings.get("avg"))
     iterations = int(min(timings.get("count", 0), 2**62))
     varies = iterations >= FEWEST_FOR_SPREAD and "std" in timings and timings.get("avg", 0) >= 1
     profile = Profile(
@@ -72,8 +83,50 @@ def read(source: Input) -> Rows:
     yield from profile_rows(profile, operators, "tflite")
 
 
+def _tables(lines: Lines) -> tuple[list[_Table], int | None]:
+    """The `Run Order` table of each graph, and the line at which a second profile starts."""
+    tables: list[_Table] = []
+    wants_table, in_delegate = True, False
+    for number, line in lines:
+        if REGULAR in line:
+            return tables, number
+        if "Delegate internal:" in line:
+            in_delegate = True
+        elif in_delegate:
+            continue
+        elif TIMINGS in line and not wants_table:
+            tables[-1].timings = {name: float(value) for name, value in _FIGURE.findall(line)}
+            wants_table = True
+        elif wants_table and "node type" in line.lower():
+            tables.append(_table(line, lines))
+            wants_table = False
+    return tables, None
+
+
+def _table(header: str, lines: Lines) -> _Table:
+    is_csv = "[" not in header
+    columns = [column_name(name) for name in (header.split(",") if is_csv else re.findall(r"\[([^\[\]]+)\]", header))]
+    records = Records(FORMAT, columns, plain_number)
+    delimiter = "," if is_csv else "\t" if "]\t" in header.replace(" ", "") else " "
+    return _Table(is_csv, records, _nodes(lines, records, columns, delimiter))
+
+
+def _without_delegate_internals(operators: list[Operator], average_us: float | None) -> list[Operator]:
+    """Older releases list a delegate's node and also the operators inside it. The run's average shows if they do."""
+    outer = [op for op in operators if not op.name.startswith("Delegate/")]
+    if not any(op.placement for op in outer):
+        return operators
+    if average_us is None:
+        return [op for op in operators if op.op_type != "DelegateOpInvoke"]
+    return min(operators, outer, key=lambda rows: abs(_seconds(rows) - average_us * US))
+
+
+def _seconds(operators: list[Operator]) -> float:
+    return sum(op.total_s or 0.0 for op in operators)
+
+
 def _nodes(lines: Lines, records: Records, columns: list[str], delimiter: str) -> list[Operator]:
-    """The type comes first and the name last. Both may hold the delimiter, so the numbers between them guide."""
+    """The type comes first and the name last. Both may hold the delimiter, so the numbers mark where they end."""
     gap = " ++" if delimiter == " " else f" *+{delimiter} *+"
     pattern = re.compile(rf"\s*+(.{{1,200}}?)((?:{gap}{_NUMBER}){{{max(len(columns) - 2, 0)}}})(?:{gap}(.*))?")
     operators = []
@@ -97,11 +150,13 @@ READER = Reader(
     format=FORMAT,
     kind="profile",
     title="a TFLite operator profile",
-    notes="The output of `benchmark_model --enable_op_profiling`, as a log, through logcat or as CSV. Only the first "
-    "`Run Order` table of the regular runs counts. It holds means, so a stall shows in the time; the spread is the "
-    "tool's own standard deviation.",
+    notes="The output of `benchmark_model --enable_op_profiling`, as a log, through logcat or as CSV. The primary "
+    "graph's `Run Order` table of the regular runs counts, or that of the signature that ran instead. A delegate is "
+    "not counted together with its own operators. The table holds means, so a stall shows in the time; the "
+    "spread is the tool's own standard deviation.",
     schemas=(FORMAT,),
     matches=matches,
     read=read,
+    version=2,
     loose=True,
 )

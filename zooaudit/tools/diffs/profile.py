@@ -5,6 +5,7 @@ from typing import Any
 
 from zooaudit.tools.scratch import Scratch, Side
 
+ERRATIC = "its iterations vary too much to tell"  # a reason that `profile_slower` gives
 TOTALS = """
 SELECT o.iteration_s AS old_s, n.iteration_s AS new_s, new_s / old_s AS ratio, o.spread AS old_spread,
        n.spread AS new_spread, format('{} -> {}, {:.2f} times', duration(old_s), duration(new_s), ratio) AS text,
@@ -29,16 +30,21 @@ def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
     if not totals:
         cut = [side.path for side in (old, new) if side.status == "partial"]
         reason = f"{cut[0]} is incomplete, so its total means nothing" if cut else "one of the two holds no times"
-        return {"regression": False, "compared": False, "summary": f"Not compared: {reason}."} | _nothing()
+        return {"regression": False, "compared": False, "summary": f"Not compared: {reason}."} | _no_changes()
     (total,) = totals
     figures = total.pop("text")
     if total["unit_jump"]:
         summary = f"Not compared: the unit has probably changed, as an iteration went {figures}."
-        return {"regression": False, "compared": False, "summary": summary, **total} | _nothing()
+        return {"regression": False, "compared": False, "summary": summary, **total} | _no_changes()
     (verdict,) = scratch.check("profile_slower")
+    if verdict["failed"] is None and verdict["message"] != ERRATIC:
+        summary = f"Not compared: {verdict['message']}."
+        return {"regression": False, "compared": False, "summary": summary} | _no_changes()
     changes = scratch.rows(CHANGES, sides)
     margin = verdict["margin"]
-    if verdict["failed"]:
+    if verdict["failed"] is None:
+        summary = f"Cannot tell: an iteration went {figures}, but the iterations vary by up to {margin:.0%}."
+    elif verdict["failed"]:
         summary = f"Slower: {verdict['message']}."
     elif 1 / total["ratio"] > 1 + margin:
         summary = f"Faster: an iteration went {figures}."
@@ -46,7 +52,7 @@ def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
         summary = f"No slowdown: an iteration went {figures}, within the margin of {margin:.0%}."
     return {
         "regression": bool(verdict["failed"]),
-        "compared": True,
+        "compared": verdict["failed"] is not None,
         "summary": summary,
         **total,
         "margin": margin,
@@ -56,5 +62,5 @@ def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
     }
 
 
-def _nothing() -> dict[str, Any]:
+def _no_changes() -> dict[str, Any]:
     return {"culprits": [], "lines": [], "changes": []}
