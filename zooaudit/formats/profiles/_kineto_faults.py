@@ -32,7 +32,9 @@ def lost_kernels(launched: Collection[int], events: Sequence[DeviceEvent]) -> It
 
 def well_timed(events: Sequence[E], problems: list[Problem]) -> list[E]:
     """The events whose times are possible, in time order. The others are added to `problems`."""
-    untimed, too_long, good = [], [], []
+    untimed: list[E] = []
+    too_long: list[E] = []
+    good: list[E] = []
     streams: dict[tuple[Any, Any], list[E]] = defaultdict(list)
     for event in sorted(events, key=lambda event: event.start):
         (untimed if event.start == event.duration == 0 else streams[event.stream]).append(event)
