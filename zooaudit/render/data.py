@@ -1,6 +1,7 @@
 """Rows as JSON and CSV."""
 
 import csv
+import itertools
 import json
 import math
 import re
@@ -8,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TextIO
+
+from zooaudit.render.terminal import safe
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -17,10 +20,14 @@ def as_json(value: Any) -> str:
 
 
 def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay numbers."""
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(_csv_cell, columns))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay numbers.
+
+    A terminal would obey control characters, so there they are spelt out. A file or a pipe gets them unchanged.
+    """
+    writer, is_terminal = csv.writer(out, lineterminator="\n"), out.isatty()
+    for row in itertools.chain([columns], rows):
+        cells = map(_csv_cell, row)
+        writer.writerow((safe(cell) if isinstance(cell, str) else cell for cell in cells) if is_terminal else cells)
 
 
 def _csv_cell(value: Any) -> Any:
