@@ -97,6 +97,47 @@ def test_a_silent_server_times_out(zoo, monkeypatch):
         assert "did not answer" in deliver(zoo.config, Outcome()).troubles[0]
 
 
+def test_a_server_that_is_slow_to_take_a_mail_gets_each_once(zoo, smtp, monkeypatch):
+    monkeypatch.setattr("zooaudit.stages.smtp.TIMEOUT_S", 0.5)
+    server = smtp()
+    server.delay_s = 0.6
+    zoo.configure(server.toml())
+    queue(zoo, "a@example.org", "b@example.org")
+    assert deliver(zoo.config, Outcome()).troubles == []
+    assert server.recipients == ["a@example.org", "b@example.org"]
+
+
+def test_a_mail_that_is_too_large_holds_back_no_other(zoo, smtp):
+    server = smtp()
+    server.options = {"data_size_limit": 2000}
+    zoo.configure(server.toml())
+    Outbox(zoo.warehouse).put(b"To: a@example.org\r\n\r\n" + b"long\r\n" * 1000, "", "large", to_send=True)
+    queue(zoo)
+    (trouble,) = deliver(zoo.config, Outcome()).troubles
+    assert "552" in trouble and (server.recipients, held(zoo)) == (["keeper@example.org"], ["refused", "sent"])
+
+
+def test_a_domain_that_is_not_ascii_needs_nothing_of_the_server(zoo, smtp):
+    server = smtp()
+    zoo.configure(server.toml().replace("zooaudit@example", "zooaudit@bücher.example"))
+    queue(zoo, "Zoë <zoo@Straße.example>")
+    assert deliver(zoo.config, Outcome()).troubles == []
+    assert server.recipients == ["zoo@xn--strae-oqa.example"]
+    assert server.mails[0]["To"] == "Zoë <zoo@xn--strae-oqa.example>"
+
+
+def test_a_server_with_no_login_that_we_know_is_named_as_such(zoo, smtp):
+    async def other_login(*_):
+        raise AssertionError("the client cannot know this method")
+
+    server = smtp("starttls", login=True)
+    server.auth_XOAUTH2, server.options = other_login, {"auth_exclude_mechanism": ["PLAIN", "LOGIN"]}
+    zoo.configure(server.toml())
+    queue(zoo)
+    (trouble,) = deliver(zoo.config, Outcome()).troubles
+    assert "offers no login that zooaudit knows: it has XOAUTH2" in trouble and held(zoo) == ["pending"]
+
+
 def test_a_failure_is_mailed_even_if_the_disk_is_full(zoo, smtp, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

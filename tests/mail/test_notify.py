@@ -161,6 +161,18 @@ def test_a_first_audit_is_one_short_inventory(zoo):
     assert text(mail).count(".log line 2") == 3 and "NEW" not in text(mail)
 
 
+def test_the_first_server_hears_once_of_what_is_open(zoo, smtp):
+    night(zoo, {"a.log": 1, "b.log": 1})
+    night(zoo, {"a.log": 2, "b.log": 2})
+    zoo.decide(zoo.findings("tuning_slower")[1]["incident_id"], "acknowledged")
+    server = smtp()
+    zoo.configure(server.toml())
+    night(zoo)
+    night(zoo)
+    (mail,) = server.mails
+    assert "1 new" in mail["Subject"] and "a.log" in mail["Subject"]
+
+
 def test_undelivered_mail_makes_the_run_incomplete_and_is_delivered_later(quiet, smtp):
     server = smtp()
     quiet.configure(server.toml())

@@ -20,6 +20,8 @@ class MailServer:
     def __init__(self, folder, security="none", login=False):
         self.security, self.login = security, login
         self.mails, self.recipients, self.refuse, self.answers = [], [], {}, []
+        self.delay_s, self.options = 0, {}
+        """How long it takes to answer a whole message; more arguments for aiosmtpd's `SMTP`."""
         self.port, self.ca_file, self._context, self._loop = 0, None, None, None
         if security != "none":
             authority = trustme.CA()
@@ -69,6 +71,7 @@ class MailServer:
             return self.answers.pop(0)
         self.mails.append(parse(envelope.original_content))
         self.recipients += envelope.rcpt_tos
+        await asyncio.sleep(self.delay_s)
         return "250 OK"
 
     def _session(self):
@@ -81,6 +84,7 @@ class MailServer:
             require_starttls=starttls,
             auth_require_tls=starttls,
             authenticator=self._authenticate,
+            **self.options,
         )
 
     def _authenticate(self, server, session, envelope, mechanism, data):

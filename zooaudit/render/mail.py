@@ -6,6 +6,7 @@ Jinja2 and Pillow are imported when a mail is written, so a quiet night does not
 import base64
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email import policy
@@ -100,8 +101,17 @@ def message(content: Content, sender: str, to: str, key: str, at: datetime, repo
 
 
 def address(mailbox: str) -> str:
-    """The address in `Name <address>`. The config's names are not quoted, so they may hold commas."""
-    return mailbox.rpartition("<")[2].strip().removesuffix(">")
+    """The address in `Name <address>`. The config's names are not quoted, so they may hold commas.
+
+    A domain that is not ASCII is given in its `xn--` form, which every server takes.
+    """
+    user, at, domain = mailbox.rpartition("<")[2].strip().removesuffix(">").rpartition("@")
+    if at and not domain.isascii():
+        import idna
+
+        with suppress(idna.IDNAError):  # no such domain can exist, and the server will say so
+            domain = idna.encode(domain, uts46=True).decode()
+    return user + at + domain
 
 
 def _mailbox(text: str) -> Address:

@@ -1,12 +1,13 @@
-"""The notify stage: turns untold events into one mail per recipient, and delivers what waits in the outbox.
+"""The notify stage: writes the news as one mail per recipient, and delivers what waits in the outbox.
 
-The order is outbox, then warehouse, then server, so a crash at any point repeats a mail rather than loses it.
+A mail is first saved in the outbox, then its news is marked as told, and then it is sent. So a crash at any point can
+repeat a mail, but cannot lose one.
 """
 
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from duckdb import DuckDBPyConnection
@@ -22,7 +23,7 @@ from zooaudit.store import schema
 from zooaudit.store.database import transaction
 from zooaudit.store.outbox import Outbox
 
-# Nightly runs start a little more or less than a day apart, which must not cost a heartbeat a night.
+# Nightly runs start a little more or less than a day apart, which must not delay a heartbeat by a night.
 JITTER = timedelta(hours=1)
 
 
@@ -39,11 +40,14 @@ class Outcome:
 def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime) -> Outcome:
     outcome, outbox = hush(con), Outbox(config.warehouse)  # a backfill may have been killed before it got to that
     incidents = news.incidents(con)
-    letters = {to: mine for to, mine in audiences(config, incidents).items() if any(i.news for i in mine)}
-    if not letters and _heartbeat_is_due(con, config, as_of):
-        letters = dict.fromkeys(keepers(config), incidents)
-    for to, mine in letters.items():
-        events = sorted(event for incident in mine if incident.news for event in incident.events)
+    if config.mail.host and schema.meta(con, "mail_went_to") == "files":
+        # Nobody received the mail that was written while there was no server, so what is open is news again.
+        incidents = [replace(i, news="opened") if i.state == "open" else i for i in incidents]
+    by_recipient = {to: mine for to, mine in audiences(config, incidents).items() if any(i.news for i in mine)}
+    if not by_recipient and _heartbeat_is_due(con, config, as_of):
+        by_recipient = dict.fromkeys(keepers(config), incidents)
+    for to, mine in by_recipient.items():
+        events = sorted([incident.incident_id, *incident.events] for incident in mine if incident.news)
         key = digest(schema.meta(con, "id"), address(to), events or ("heartbeat", schema.meta(con, "mailed_at")))
         content = mail.digest(news.digest(con, config, mine), config.mail.subject_prefix)
         message = mail.message(content, config.mail.sender, to, key, now(), _report(config))
@@ -52,7 +56,8 @@ def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime
             outcome.lines.append(f"written to {file}")
     with transaction(con):
         told = con.execute("UPDATE store.incident_events SET untold = false WHERE untold").fetchall()[0][0]
-        if letters:
+        schema.set_meta(con, "mail_went_to", "server" if config.mail.host else "files")
+        if by_recipient:
             schema.set_meta(con, "mailed_at", as_of.isoformat())
     outcome.changed |= told > 0
     return deliver(config, outcome)

@@ -15,19 +15,28 @@ from zooaudit.render.mail import address
 
 PORTS = {"starttls": 587, "tls": 465, "none": 25}
 TIMEOUT_S = 30.0
+"""For connecting and logging in."""
+SENDING_TIMEOUT_S = 600.0
+"""RFC 5321 asks for ten minutes: a server may scan a mail before it answers, and giving up sooner sends it twice."""
 PAUSES_S: tuple[float, ...] = (0.5, 2.0)
 """Between attempts. Anything longer is left to the next run."""
 LOGIN_REQUIRED = 530
 CLOSING = 421
+TOO_LARGE = (452, 523, 552)
+"""A server can answer so as soon as it is told the sender, because the mail's size is announced with it."""
+LOGIN_METHODS = ("CRAM-MD5", "PLAIN", "LOGIN")
 
 
 class Undelivered(ZooauditError):
-    """The `verdict` is on the message (`refused` for good, or `deferred`), or on the `server`, for every message."""
+    """The `verdict` is on the message (`refused` for good, or `deferred`), or on the `server`, for every message.
 
-    def __init__(self, why: str, verdict: Literal["refused", "deferred", "server"], *, passing: bool = False) -> None:
+    With `temporary`, it is worth trying again at once.
+    """
+
+    def __init__(self, why: str, verdict: Literal["refused", "deferred", "server"], *, temporary: bool = False) -> None:
         super().__init__(why)
         self.verdict = verdict
-        self.passing = passing
+        self.temporary = temporary
 
 
 class Server:
@@ -51,7 +60,7 @@ class Server:
             try:
                 return self._attempt(message)
             except Undelivered as failure:
-                if not failure.passing:
+                if not failure.temporary:
                     raise
             time.sleep(pause)
         return self._attempt(message)
@@ -60,24 +69,36 @@ class Server:
         """Connects and logs in, and sends nothing. Raises `Undelivered`."""
         try:
             self._connect()
-        except OSError as error:
+        except Undelivered:
+            self._hang_up()
+            raise
+        except OSError as error:  # which smtplib's and ssl's errors all are
+            self._hang_up()
             raise self._explained(error) from None
 
     def _attempt(self, message: bytes) -> None:
         sender, to = address(self._settings.sender), recipient(message)
         if "@" not in to:
             raise Undelivered("the message has no recipient", "refused")
+        if not self._session:
+            self.greet()
+        session, international = self._session, not (sender + to).isascii()
+        assert session and session.sock
+        if international and not session.has_extn("smtputf8"):
+            raise Undelivered(f"{self.name} takes only ASCII before the @ of an address", "refused")
         try:
-            session = self._session or self._connect()
-            international = not (sender + to).isascii()
-            if international and not session.has_extn("smtputf8"):
-                raise Undelivered(f"{self.name} takes only ASCII addresses", "refused")
+            session.sock.settimeout(SENDING_TIMEOUT_S)
             session.sendmail(sender, [to], message, ["SMTPUTF8"] if international else [])
-        except OSError as error:  # which smtplib's and ssl's errors all are
+        except (smtplib.SMTPRecipientsRefused, smtplib.SMTPResponseException) as error:
             self._hang_up()
             raise self._explained(error) from None
+        except OSError as error:  # this one mail may be the cause, so it must not hold back the others
+            self._hang_up()
+            if _timed_out(error):
+                raise Undelivered(f"{self.name} did not answer in {SENDING_TIMEOUT_S:g} s", "deferred") from None
+            raise Undelivered(f"{self.name} closed the connection", "deferred", temporary=True) from None
 
-    def _connect(self) -> smtplib.SMTP:
+    def _connect(self) -> None:
         settings, host = self._settings, self._settings.host or ""
         password, context = self._password(), self._context()
         if settings.security == "tls":
@@ -88,8 +109,15 @@ class Server:
             self._session.starttls(context=context)
         self._session.ehlo_or_helo_if_needed()
         if settings.user:
+            self._require_login_method(self._session.esmtp_features.get("auth", "").upper().split())
             self._session.login(settings.user, password)
-        return self._session
+
+    def _require_login_method(self, offered: list[str]) -> None:
+        if not offered:
+            raise Undelivered(f"{self.name} offers no login; check mail.security, or remove mail.user", "server")
+        if not set(offered) & set(LOGIN_METHODS):
+            why = f"{self.name} offers no login that zooaudit knows: it has {', '.join(offered)}"
+            raise Undelivered(f"{why}, and one of {', '.join(LOGIN_METHODS)} is needed", "server")
 
     def _password(self) -> str:
         user, variable = self._settings.user, self._settings.password_env
@@ -121,26 +149,32 @@ class Server:
                 answer = _answer(code, said)
             else:
                 code, answer = error.smtp_code, _answer(error.smtp_code, error.smtp_error)
-            passing = code < 500
+            temporary = code < 500
             if isinstance(error, smtplib.SMTPAuthenticationError) or code == LOGIN_REQUIRED:
                 why = f"{name} answered {answer}; check mail.user, mail.password_env and mail.security"
-                return Undelivered(why, "server", passing=passing)
-            if isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError) and code != CLOSING:
-                return Undelivered(f"{name} answered {answer}", "deferred" if passing else "refused", passing=passing)
-            return Undelivered(f"{name} answered {answer}", "server", passing=passing)
+                return Undelivered(why, "server", temporary=temporary)
+            too_large = isinstance(error, smtplib.SMTPSenderRefused) and (code in TOO_LARGE or " 5.3.4 " in answer)
+            about_this_mail = too_large or isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError)
+            if about_this_mail and code != CLOSING:
+                return Undelivered(
+                    f"{name} answered {answer}", "deferred" if temporary else "refused", temporary=temporary
+                )
+            return Undelivered(f"{name} answered {answer}", "server", temporary=temporary)
         if isinstance(error, ssl.SSLCertVerificationError):
             why = f"the certificate of {name} is not trusted ({error.verify_message})"
             return Undelivered(f"{why}; check mail.host, or set mail.ca_file for a private authority", "server")
         if isinstance(error, smtplib.SMTPNotSupportedError | ssl.SSLError):
             return Undelivered(f"{name}: {str(error).rstrip('.')}; check mail.security and mail.port", "server")
-        if isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError):
+        if _timed_out(error):
             return Undelivered(f"{name} did not answer in {TIMEOUT_S:g} s; check mail.port and mail.security", "server")
-        return Undelivered(f"cannot reach {name} ({error.strerror or error})", "server", passing=True)
+        return Undelivered(f"cannot reach {name} ({error.strerror or error})", "server", temporary=True)
 
     def _hang_up(self) -> None:
         session, self._session = self._session, None
         if session:
             with suppress(OSError):
+                if session.sock:
+                    session.sock.settimeout(TIMEOUT_S)
                 session.quit()
             session.close()
 
@@ -148,6 +182,11 @@ class Server:
 def recipient(message: bytes) -> str:
     headers = HeaderParser(policy=policy.compat32).parsestr(message.decode(errors="replace"))
     return address(str(headers.get("To", "")))
+
+
+def _timed_out(error: OSError) -> bool:
+    """smtplib reports a timeout as a closed connection."""
+    return isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError)
 
 
 def _answer(code: int, said: bytes | str) -> str:
