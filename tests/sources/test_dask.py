@@ -91,7 +91,7 @@ def test_a_cluster_that_has_no_worker_or_goes_away_ends_the_run(zoo, audit_on, m
 
     zoo.put("a.csv", results(a=1))
     with LocalCluster(n_workers=0, **LOOPBACK) as empty:
-        monkeypatch.setattr("zooaudit.flows.cluster.DESERTED_S", 0)
+        monkeypatch.setattr("zooaudit.flows.cluster.NO_WORKERS_S", 0)
         with pytest.raises(ZooauditError, match="has had no worker"):
             audit_on(zoo, empty.scheduler_address)
 
@@ -99,7 +99,7 @@ def test_a_cluster_that_has_no_worker_or_goes_away_ends_the_run(zoo, audit_on, m
             empty.close()
             return []
 
-        monkeypatch.setattr("zooaudit.flows.cluster.DESERTED_S", 60)
+        monkeypatch.setattr("zooaudit.flows.cluster.NO_WORKERS_S", 60)
         monkeypatch.setattr("zooaudit.flows.cluster.Cluster._finished", staticmethod(leave_when_asked))
         with pytest.raises(ZooauditError, match="stopped answering"):
             audit_on(zoo, empty.scheduler_address)

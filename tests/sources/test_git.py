@@ -1,19 +1,21 @@
 import random
-import threading
+import shutil
+import socket
+import subprocess
 from datetime import datetime, timedelta
-from wsgiref.simple_server import make_server
+from urllib.parse import quote
 
+import psutil
 import pytest
-from dulwich.repo import Repo
-from dulwich.server import DictBackend
-from dulwich.web import WSGIRequestHandlerLogger, WSGIServerLogger, make_wsgi_chain
 from support.git import FIRST_DAY, Repository, Special, link
+from support.git_server import PASSWORD, USER, serving
 from support.sources import FILE_CHECKS, point_at, results, statuses
 
 from zooaudit.config.settings import SourceConfig
-from zooaudit.sources import git_mirror, open_source
+from zooaudit.sources import git_program, open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.cache import SCRATCH
+from zooaudit.tools.doctor import diagnose
 
 
 def source(tmp_path, url, **settings):
@@ -103,33 +105,98 @@ def test_each_fault_is_one_sentence(repository, tmp_path):
     assert fault(repository.url) == "its HEAD has no commit; set `branch`"
     repository.commit({"d/a": "1"})
     assert fault(repository.url, branch="trunk") == "it has no branch `trunk`"
-    tree = repository.git("rev-parse", "main:d")
-    (repository.folder / "objects" / tree[:2] / tree[2:]).unlink()
+    loose(repository, "main:d").unlink()
     assert fault(repository.url) == "an object is missing from it; run `git fsck`"
+
+
+def loose(repository, name):
+    object_id = repository.git("rev-parse", name)
+    return repository.folder / "objects" / object_id[:2] / object_id[2:]
+
+
+def test_a_missing_or_damaged_blob_costs_one_file(repository, zoo):
+    repository.commit({f"{name}.csv": results(**{name: 1}) for name in ("cut", "lost", "whole")})
+    loose(repository, "main:lost.csv").unlink()
+    cut = loose(repository, "main:cut.csv")
+    cut.chmod(0o644)
+    cut.write_bytes(cut.read_bytes()[:-12])
+    assert point_at(zoo, repository.url).audit(only=FILE_CHECKS).status == "incomplete"
+    assert statuses(zoo) == {"cut.csv": "rejected", "lost.csv": "rejected", "whole.csv": "ok"}
+    assert ["git fsck" in message for message in zoo.column("SELECT message FROM problems")] == [True, True]
+
+
+def test_a_hook_s_variables_do_not_lead_to_another_repository(repository, tmp_path, monkeypatch):
+    repository.commit({"a": "1"})
+    for name in ("GIT_DIR", "GIT_OBJECT_DIRECTORY"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert contents(source(tmp_path, repository.url)) == {"a": b"1"}
+
+
+def test_open_files_do_not_grow_with_the_number_of_sources(repository, tmp_path):
+    repository.commit({"a": "1"})
+    kept, counts = [], []
+    for number in range(8):
+        kept.append(source(tmp_path, f"git+file://{shutil.copytree(repository.folder, tmp_path / str(number))}"))
+        assert contents(kept[-1]) == {"a": b"1"}
+        counts.append(psutil.Process().num_fds())
+    assert counts[-1] <= counts[3]
+
+
+def test_the_doctor_says_when_git_is_missing(repository, zoo, monkeypatch):
+    monkeypatch.setenv("PATH", str(zoo.home))
+    (fault,) = (each for each in diagnose(point_at(zoo, repository.url).config) if each[0] == "source")
+    assert "git program is not installed" in fault.message
+    assert "git program is not installed" in zoo.audit(only=FILE_CHECKS).reasons[0]
 
 
 @pytest.fixture
 def server(repository):
-    with Repo(repository.folder) as repo:
-        app = make_wsgi_chain(DictBackend({"/zoo.git": repo}))
-        with make_server("127.0.0.1", 0, app, WSGIServerLogger, WSGIRequestHandlerLogger) as served:
-            threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
-            yield served
-            served.shutdown()
+    with serving(repository.folder.parent) as served:
+        yield served
 
 
-def test_a_remote_is_mirrored_and_its_password_kept_nowhere(repository, server, zoo):
+@pytest.fixture
+def saved_logins(tmp_path, monkeypatch):
+    """The file of the credential helper in the user's git config."""
+    (tmp_path / "gitconfig").write_text(f"[credential]\nhelper = store --file={tmp_path / 'logins'}\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    return tmp_path / "logins"
+
+
+@pytest.mark.parametrize("user", ["", f"{USER}@"])
+def test_the_user_s_credential_helper_gives_the_login(repository, server, saved_logins, tmp_path, user):
+    repository.commit({"a": "1"})
+    url = f"git+http://{user}{server.address}/zoo.git"
+    with pytest.raises(SourceError, match=r"credential helper|Authentication failed"):
+        contents(source(tmp_path, url))
+    saved_logins.write_text(f"http://{USER}:{quote(PASSWORD, safe='')}@{server.address}\n")
+    assert contents(source(tmp_path, url)) == {"a": b"1"}
+
+
+@pytest.mark.parametrize("password", [PASSWORD, quote(PASSWORD, safe="")])
+def test_a_remote_is_mirrored_and_its_password_kept_nowhere(
+    repository, server, saved_logins, zoo, monkeypatch, password
+):
+    commands, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda words, **more: commands.append(words) or start(words, **more))
     repository.commit({"r.csv": results(net=1)})
-    point_at(zoo, f"git+http://ci:hunter2@127.0.0.1:{server.server_port}/zoo.git").audit(only=FILE_CHECKS)
+    point_at(zoo, f"git+http://{USER}:{password}@{server.address}/zoo.git").audit(only=FILE_CHECKS)
     (second,) = repository.commit({"r.csv": results(net=2)})
     assert zoo.audit(only=FILE_CHECKS).status == "complete"
     assert zoo.column("SELECT commit FROM artifacts") == [second]
     server.shutdown()
     server.server_close()
     summary = zoo.audit(only=FILE_CHECKS)
-    assert summary.status == "incomplete" and "hunter2" not in summary.reasons[0]
-    assert statuses(zoo) == {"r.csv": "ok"}
+    assert summary.status == "incomplete" and statuses(zoo) == {"r.csv": "ok"}
+    assert "fetch" in str(commands) and "hunter2" not in str([commands, summary, zoo.rows("FROM sources")])
     assert not [file for file in zoo.warehouse.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()]
+    assert not saved_logins.exists()
+
+
+def test_a_silent_server_is_given_up(repository, tmp_path, monkeypatch):
+    monkeypatch.setattr(git_program, "SILENCE_S", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(SourceError, match="did not answer"):
+        contents(source(tmp_path, f"git+http://127.0.0.1:{silent.getsockname()[1]}/zoo.git"))
 
 
 def test_ssh_and_a_worker_with_no_mirror(repository, tmp_path, monkeypatch):
@@ -137,12 +204,10 @@ def test_ssh_and_a_worker_with_no_mirror(repository, tmp_path, monkeypatch):
     ssh.write_text('#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n')
     ssh.chmod(0o755)
     monkeypatch.setenv("GIT_SSH_COMMAND", str(ssh))
-    monkeypatch.setattr(git_mirror, "MOST_PACKS", 1)
     url = f"git+ssh://git@127.0.0.1{repository.folder}"
     for text in (b"1", b"2", b"3"):
         repository.commit({"a": text}, branch="stable")
         assert contents(source(tmp_path, url, branch="stable")) == {"a": text}
-    assert len(list(tmp_path.glob("warehouse/state/git/*/objects/pack/*.pack"))) == 1
 
     (entry,) = source(tmp_path, url, branch="stable").list()
     token = SCRATCH.set(tmp_path / "scratch")

@@ -1,4 +1,4 @@
-"""Reads and validates `zooaudit.toml`, and lays the command line's arguments over it."""
+"""Reads and validates `zooaudit.toml`, and lets the command line's arguments override it."""
 
 import codecs
 import difflib
@@ -14,16 +14,20 @@ from typing import Any
 
 import orjson
 
-from zooaudit.config.cron import next_due
 from zooaudit.config.patterns import globs, pattern
 from zooaudit.config.settings import Config, MailConfig, SourceConfig
 from zooaudit.records.errors import UsageError
 from zooaudit.records.limits import Limits
-from zooaudit.records.times import now
 from zooaudit.records.units import parse_quantity
 
 DEFAULT_FILE = "zooaudit.toml"
 PathLike = str | os.PathLike[str]
+_LOGIN = re.compile(
+    r"""(?<=s3://)[^/\s:]*:\S*@                                 # a bucket has no port, so a colon starts a secret
+      | (?<=://)[^/\s:@\[]*:(?!\d*\W)[^@\n]*@(?:[^/\s]*@)?      # a password, which may hold a slash or a space
+      | (?<=://)[^/\s]*@""",
+    re.VERBOSE,
+)
 
 
 def load(file: PathLike | None = None, zoos: Sequence[PathLike] = (), warehouse: PathLike | None = None) -> Config:
@@ -142,10 +146,6 @@ def _faults(config: Config) -> Iterator[str]:
     for zone in {*zones, *(source.timezone for source in config.sources)} - {"UTC"}:
         if zone not in (known := zoneinfo.available_timezones()):
             yield f"unknown time zone `{zone}`{nearest(zone, known) if known else '.'}"
-    try:
-        next_due(config.schedule, now())
-    except UsageError as error:
-        yield f"in [schedule], {error}"
     for budget in config.budgets:
         try:
             [parse_quantity(str(budget[bound])) for bound in ("max", "min") if bound in budget]
@@ -176,7 +176,13 @@ def _named(zoos: Sequence[PathLike], configured: Sequence[SourceConfig]) -> tupl
 
 def without_secrets(text: str) -> str:
     """The text with the user and password of any URL in it left out."""
-    return re.sub(r"(?<=s3://)[^/\s:]*:\S*@|(?<=://)[^/\s]*@", "", text)
+    return _LOGIN.sub("", text)
+
+
+def split_login(url: str) -> tuple[str, str]:
+    """The `user:password` of a URL as it is written, or nothing; and the URL without it."""
+    found = _LOGIN.search(url)
+    return found[0].removesuffix("@") if found else "", without_secrets(url)
 
 
 def _located(url: str, base: Path) -> str:

@@ -1,4 +1,4 @@
-"""Where a zoo lives. boto3 and dulwich are imported only for a source that needs them."""
+"""Where a zoo lives. boto3 is imported only for a source that needs it."""
 
 from pathlib import Path
 

@@ -23,6 +23,10 @@ class Replaced(OSError):
     """The file is no longer the one that was listed."""
 
 
+class Archived(OSError):
+    """The file is in cold storage, and cannot be opened until someone restores it. Nothing is wrong with it."""
+
+
 class Entry(NamedTuple):
     path: str
     size: int

@@ -1,4 +1,4 @@
-"""Local copies of files that are dear to get, so that hashing a file and reading its parts fetch it once per run."""
+"""Local copies of files that are slow to get, so that hashing a file and reading its parts fetch it once per run."""
 
 import fcntl
 import os

@@ -15,7 +15,7 @@ from botocore.config import Config as ClientConfig
 from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
 from zooaudit.records.limits import MIB
-from zooaudit.sources.base import VERSION_CONTROL, Entry, Replaced, Source, SourceError, Unreachable
+from zooaudit.sources.base import VERSION_CONTROL, Archived, Entry, Replaced, Source, SourceError, Unreachable
 from zooaudit.sources.cache import Cache
 
 DOWNLOAD_ATTEMPTS = 3
@@ -84,6 +84,9 @@ class S3(Source):
             except FAILURES as error:
                 if _code(error) in ("PreconditionFailed", "NoSuchKey"):
                     raise Replaced from None
+                # The listing's storage class does not tell: a GLACIER object may be restored, and others archived.
+                if _code(error) == "InvalidObjectState":
+                    raise Archived("it is archived") from None
                 if not (attempts_left and isinstance(error, BROKEN_OFF)):
                     raise OSError(_cause(error)) from None
 
@@ -91,7 +94,7 @@ class S3(Source):
         condition = {"IfMatch": entry.ref} if entry.ref else {}
         answer = self._client.get_object(Bucket=self.bucket, Key=self.prefix + entry.path, **condition)
         with closing(answer["Body"]) as body:
-            # Not every server heeds If-Match.
+            # Some servers ignore If-Match.
             if entry.ref and answer.get("ETag", entry.ref).strip('"') != entry.ref.strip('"'):
                 raise Replaced
             shutil.copyfileobj(body, sink, MIB)
