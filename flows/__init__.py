@@ -10,12 +10,10 @@ os.environ.update(
     PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY="false",
     PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS="false",
 )
-os.environ.setdefault("PREFECT_SERVER_ALLOW_EPHEMERAL_MODE", "true")
-os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS", "120")
 
 
 def settle_home(warehouse: Path) -> None:
-    """Prefect keeps its database in ~/.prefect. For a service account with no home, the warehouse stands in."""
+    """Prefect keeps its database in ~/.prefect. An account with no home gets a folder in the warehouse."""
     usual = os.path.expanduser("~/.prefect")  # noqa: PTH111  # Path raises if there is no home
     if "PREFECT_HOME" not in os.environ and not any(os.access(each, os.W_OK) for each in (usual, Path(usual).parent)):
         with suppress(OSError):  # the run says what is wrong with its warehouse

@@ -20,7 +20,7 @@ from zooaudit.stages.crew import Crew
 from zooaudit.stages.workers import Died, Item, Result, Workers
 
 CONNECT_S = 20.0
-DESERTED_S = 300.0
+NO_WORKERS_S = 300.0
 """How long a cluster may have no worker while there is work: time enough for one to be restarted or scaled up."""
 
 
@@ -53,7 +53,7 @@ def on_cluster(crew: Crew, address: str | None) -> Iterator[None]:
 
 
 class Cluster(Workers):
-    """Dask itself runs a lost batch again. One that keeps killing its workers is taken apart to find the file."""
+    """Dask itself runs a lost batch again. If it keeps killing its workers, each of its files is tried alone."""
 
     share_disk = False
 
@@ -62,7 +62,7 @@ class Cluster(Workers):
         self._client, self._address = client, address
         self._run = uuid.uuid4().hex
         self._closed = False
-        self._threads, self._counted_at, self._manned_at = 0, 0.0, 0.0
+        self._threads, self._counted_at, self._had_workers_at = 0, 0.0, 0.0
 
     def map(
         self, work: Callable[[Sequence[Item]], Result], batches: Iterable[Sequence[Item]], *, alone: bool = False
@@ -71,7 +71,7 @@ class Cluster(Workers):
 
         waiting, suspects = deque(batches), list[Item]()
         running: dict[Any, Sequence[Item]] = {}
-        self._manned_at = time.monotonic()
+        self._had_workers_at = time.monotonic()
         while waiting or running:
             try:
                 room = 2 * max(self._count_threads(), 1)
@@ -108,9 +108,9 @@ class Cluster(Workers):
                 self._client.run(remote.clean_up, self._run, on_error="ignore")
 
     def _submit(self, work: Callable[[Sequence[Item]], Result], batch: Sequence[Item]) -> Any:
-        order = pickle.dumps((work, batch))
+        call = pickle.dumps((work, batch))
         key = f"zooaudit-{uuid.uuid4().hex}"
-        return self._client.submit(remote.serve, self._run, remote.reader_versions(), order, key=key, pure=False)
+        return self._client.submit(remote.serve, self._run, remote.reader_versions(), call, key=key, pure=False)
 
     def _finished(self, futures: list[Any]) -> list[Any]:
         """Comes back after a second at most, so that a cluster that lost its workers is noticed."""
@@ -127,10 +127,10 @@ class Cluster(Workers):
         if now - self._counted_at > 1:
             self._threads, self._counted_at = sum(self._client.nthreads().values()), now
         if self._threads:
-            self._manned_at = now
-        elif now - self._manned_at > DESERTED_S:
+            self._had_workers_at = now
+        elif now - self._had_workers_at > NO_WORKERS_S:
             raise ZooauditError(
-                f"The Dask cluster at {self._address} has had no worker for {DESERTED_S:.0f} s; start one with "
+                f"The Dask cluster at {self._address} has had no worker for {NO_WORKERS_S:.0f} s; start one with "
                 f"`dask worker {self._address}`."
             )
         return self._threads

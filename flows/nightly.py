@@ -6,10 +6,11 @@ from typing import Any
 
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
+from zooaudit.flows.cluster import on_cluster
+from zooaudit.flows.logins import with_login
+from zooaudit.flows.reporting import ended, skip_backlog
 
 from zooaudit.config.loading import load
-from zooaudit.flows.cluster import on_cluster
-from zooaudit.flows.reporting import ended, skip_backlog
 from zooaudit.records.summary import Summary
 from zooaudit.stages.audit import Stage, auditing
 from zooaudit.store.faults import may_pass
@@ -30,11 +31,12 @@ def nightly(
     dask: str | None = None,
 ) -> State[Summary]:
     """Crawls a model zoo, validates and lands what is new, checks it, publishes the warehouse and mails the news."""
-    settings = load(config, zoos or (), warehouse)
+    settings = load(config, [with_login(zoo) for zoo in zoos or ()], warehouse)
+    scheduler = with_login(dask) if dask else settings.dask_scheduler
     skip_backlog()
     with (
         auditing(replace(settings, schedule=schedule or settings.schedule), as_of=as_of, mail=mail) as audit,
-        on_cluster(audit.crew, dask or settings.dask_scheduler),
+        on_cluster(audit.crew, scheduler),
     ):
         for stage in audit.stages:
             as_task(stage)

@@ -1,35 +1,50 @@
-"""Prefect servers on loopback, for as long as we need them. Importing this does not import Prefect."""
+"""Our own Prefect servers, on loopback. Importing this does not import Prefect.
+
+Whoever can use a Prefect server can make it run code as its owner, so each has a login with a random password.
+"""
 
 import atexit
-import importlib
 import os
+import secrets
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from zooaudit.records.errors import UsageError, ZooauditError
 
 HOST = "127.0.0.1"
 STARTUP_S, SHUTDOWN_S = 300, 10
+NO_PROFILE = {"PREFECT_PROFILES_PATH": os.devnull, "PREFECT_PROFILE": "ephemeral"}
+"""A user's Prefect profile is for their other work. It may name a server, a database or storage that is not ours."""
 
 
 class Server:
     """A server that is starting. `kind` is `full`, or `embedded` for the API alone; port 0 is any free one."""
 
-    def __init__(self, kind: str, port: int, usual: Mapping[str, str], output: IO[str] | int) -> None:
+    def __init__(self, kind: str, port: int, defaults: Mapping[str, str], output: IO[str] | int) -> None:
+        self.login = os.environ.get("PREFECT_SERVER_API_AUTH_STRING") or f"zooaudit:{secrets.token_urlsafe(32)}"
+        self.home = {**defaults, **os.environ}.get("PREFECT_HOME", "~/.prefect")
         with socket.create_server((HOST, port)) as listener:
             self.address = f"http://{HOST}:{listener.getsockname()[1]}"
+            self.client_variables = {
+                **NO_PROFILE,
+                "PREFECT_API_URL": f"{self.address}/api",
+                "PREFECT_API_AUTH_STRING": self.login,
+            }
+            own = {"PREFECT_UI_API_URL": "/api", "PREFECT_SERVER_API_AUTH_STRING": self.login}
+            _bypass_proxies()
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, kind, str(listener.fileno())],
-                env={**usual, **os.environ, "PREFECT_UI_API_URL": "/api", "PREFECT_API_URL": f"{self.address}/api"},
+                env={**defaults, **os.environ, **self.client_variables, **own},
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
@@ -37,12 +52,15 @@ class Server:
                 start_new_session=True,  # Ctrl-C must not stop it before the runs have said how they ended
             )
 
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
     def comes_up(self) -> bool:
         import httpx
 
         deadline = time.monotonic() + STARTUP_S
         with httpx.Client(trust_env=False, timeout=2) as client:
-            while self._process.poll() is None and time.monotonic() < deadline:
+            while self.is_running() and time.monotonic() < deadline:
                 with suppress(httpx.TransportError):
                     if client.get(f"{self.address}/api/health").is_success:
                         return True
@@ -51,7 +69,7 @@ class Server:
 
     def stop(self) -> None:
         try:
-            if self._process.poll() is None:
+            if self.is_running():
                 with suppress(subprocess.TimeoutExpired):
                     self._process.communicate(timeout=SHUTDOWN_S)
         finally:
@@ -60,50 +78,76 @@ class Server:
 
 
 @contextmanager
-def local_server(home: Path, port: int) -> Iterator[str]:
-    """One that schedules, unlike the embedded one. Gives its UI's address. `home` has its database and log."""
+def local_server(home: Path, port: int) -> Iterator[Server]:
+    """One that schedules, unlike the embedded one. `home` has its database, its log and the file `login`."""
     log = home / "server.log"
     # By default the server unpacks its UI into site-packages, which is not ours to write to.
-    usual = {"PREFECT_HOME": str(home), "PREFECT_UI_STATIC_DIRECTORY": str(home / "ui")}
+    defaults = {"PREFECT_HOME": str(home), "PREFECT_UI_STATIC_DIRECTORY": str(home / "ui")}
     with log.open("w") as output:
         try:
-            server = Server("full", port, usual, output)
+            server = Server("full", port, defaults, output)
         except OSError as error:
             cause = os.strerror(error.errno or 0)
             raise UsageError(f"Cannot listen on {HOST}:{port}: {cause}; choose another --port.") from None
     try:
+        with tempfile.NamedTemporaryFile("w", dir=home, delete=False) as file:  # only its owner can read it
+            file.write(f"{server.login}\n")
+        Path(file.name).replace(home / "login")
         if not server.comes_up():
             raise ZooauditError(f"Prefect's server did not start; {log} says why.")
-        yield server.address
+        yield server
     finally:
         server.stop()
 
 
-@cache
 def start_embedded() -> Server | None:
-    """Prefect would start its embedded server only after importing its client and then the server's code too, seconds
-    that this overlaps. It is stopped at exit, once Prefect has flushed its logs and events."""
-    if "prefect" in sys.modules or os.environ.get("PREFECT_API_URL"):
+    """The server for a run; None if the user names one in PREFECT_API_URL, or the run is part of their own flow.
+
+    Prefect's own embedded server has no login, and starts only after the seconds that importing Prefect takes.
+    """
+    context = sys.modules.get("prefect.context")
+    is_subflow = context and (context.FlowRunContext.get() or context.TaskRunContext.get())
+    if is_subflow or os.environ.get("PREFECT_API_URL"):
         return None
-    with suppress(OSError):
+    if not _embedded().is_running():  # a program may call `zooaudit.run` for months
+        _embedded.cache_clear()
+    return _embedded()
+
+
+@cache
+def _embedded() -> Server:
+    """It is stopped at exit, once Prefect has sent its last logs and events."""
+    try:
         server = Server("embedded", 0, {}, subprocess.DEVNULL)
-        atexit.register(server.stop)
-        return server
-    return None
+    except OSError as error:
+        raise ZooauditError(f"Cannot start Prefect's server on {HOST}: {error.strerror}.") from None
+    atexit.register(server.stop)
+    return server
 
 
 @contextmanager
-def embedded_unless_configured() -> Iterator[None]:
-    """If that server is not needed or does not come up, Prefect's own settings and its own errors apply."""
-    server = start_embedded()
-    from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
-
-    importlib.import_module("zooaudit.flows.calling")  # while the server starts
-    if server and get_current_settings().api.url:  # from a profile
-        server.stop()
-    url = f"{server.address}/api" if server and server.comes_up() else None
-    with temporary_settings({PREFECT_API_URL: url}) if url else nullcontext():
+def connected(server: Server | None) -> Iterator[None]:
+    """Within it, Prefect uses that server and ignores the user's profile. With None, Prefect's own settings apply."""
+    if server is None:
         yield
+        return
+    from prefect.context import get_settings_context
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+
+    if not server.comes_up():
+        raise ZooauditError("its server did not start")
+    from_profile = [each for each in get_settings_context().profile.settings if each.name not in os.environ]
+    ours: dict[Any, str] = {PREFECT_API_URL: f"{server.address}/api", PREFECT_API_AUTH_STRING: server.login}
+    with temporary_settings(ours, restore_defaults=from_profile):
+        yield
+
+
+def _bypass_proxies() -> None:
+    """A proxy cannot reach our loopback address, and must not see the login."""
+    hosts = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""  # both are in use
+    if hosts != "*" and HOST not in hosts.split(","):
+        hosts = f"{hosts},{HOST}".removeprefix(",")
+    os.environ.update(no_proxy=hosts, NO_PROXY=hosts)
 
 
 def _end_with_parent() -> None:

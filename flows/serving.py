@@ -12,14 +12,13 @@ from prefect import Flow, State
 from prefect.client.schemas.objects import FlowRun
 from prefect.runner import Runner
 from prefect.schedules import Cron
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 from prefect.types.entrypoint import EntrypointType
+from zooaudit.flows.calling import prefect_failed
+from zooaudit.flows.nightly import nightly
+from zooaudit.flows.server import Server, connected, local_server
 
 from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
-from zooaudit.flows.calling import prefect_failed
-from zooaudit.flows.nightly import nightly
-from zooaudit.flows.server import HOST, local_server
 from zooaudit.records.errors import UsageError, ZooauditError
 from zooaudit.records.times import now
 from zooaudit.stages.audit import fail
@@ -35,7 +34,7 @@ def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | 
         schedule = Cron(cron, timezone=zone)
     except ValueError as error:
         raise UsageError(f"Prefect refuses the schedule `{cron}` in {zone}: {error}.") from None
-    with _server(config, port, tell), _runner(name) as runner:
+    with _server(config, port, tell) as server, _runner(name) as runner:
         try:
             runner.add_flow(
                 _watched(config, tell),
@@ -45,36 +44,41 @@ def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | 
                 entrypoint_type=EntrypointType.MODULE_PATH,  # an installed flow has no path below the working folder
             )
         except Exception as error:
-            raise prefect_failed(error) from error
+            raise prefect_failed(error, server) from error
         due = next_due(config.schedule, now())
         tell(f"Serving zooaudit/{name} at `{cron}` {zone}; the next run is due at {due:%Y-%m-%d %H:%M} UTC.")
-        # A server that goes away ends the schedule, and with it every later run's chance to say so.
+        # If the server goes away, no later run takes place that could report it. So it is mailed from here.
         with reported(config, mail=True), _stopped_by_ctrl_c():
             try:
                 asyncio.run(runner.start())
             except Exception as error:
                 if not runner.stopping:
-                    raise ZooauditError(f"The schedule has ended. {prefect_failed(error)}") from error
+                    cause = "Its Prefect server stopped answering." if server else prefect_failed(error, None)
+                    raise ZooauditError(f"The schedule has ended. {cause}") from error
 
 
 @contextmanager
-def _server(config: Config, port: int | None, tell: Progress) -> Iterator[None]:
-    settings = get_current_settings()
-    if settings.api.url:
+def _server(config: Config, port: int | None, tell: Progress) -> Iterator[Server | None]:
+    if os.environ.get("PREFECT_API_URL"):
         if port:
             raise UsageError("--port is for a server of zooaudit's own; leave it out, or unset PREFECT_API_URL.")
-        yield
+        yield None
         return
     tell("Starting a Prefect server…")
     home = config.warehouse / "state" / "prefect"
     with explained(config.warehouse):
         home.mkdir(parents=True, exist_ok=True)
-    for name in ("no_proxy", "NO_PROXY"):
-        os.environ[name] = ",".join(filter(None, [os.environ.get(name) or os.environ.get(name.swapcase()), HOST]))
-    with local_server(home, port or 0) as address, temporary_settings({PREFECT_API_URL: f"{address}/api"}):
-        os.environ["PREFECT_API_URL"] = f"{address}/api"  # each run's process reads its settings anew
-        tell(f"Prefect's UI is at {address}")
-        yield
+        home.chmod(0o700)
+    with local_server(home, port or 0) as server, connected(server):
+        before = dict(os.environ)
+        os.environ.update(server.client_variables)  # each run is a new process, which reads its settings from here
+        tell(f"Prefect's UI is at {server.address}; the password is in {home / 'login'}")
+        try:
+            yield server
+        finally:
+            for name in server.client_variables:
+                del os.environ[name]
+            os.environ.update(before)
 
 
 @contextmanager
@@ -98,7 +102,7 @@ def _watched(config: Config, tell: Progress) -> Flow[..., Any]:
 
     def failed(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
         error = state.result(raise_on_failure=False)
-        if isinstance(error, Exception) and not is_reported(error):  # the config broke; this one says whom to tell
+        if isinstance(error, Exception) and not is_reported(error):  # the new config is invalid, so use the old one
             _fail_quietly(config, str(error))
 
     def crashed(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from zooaudit.config.cron import NIGHTLY, next_due
+from zooaudit.config.cron import NIGHTLY, next_due, require_schedule
 from zooaudit.config.loading import PathLike, load
 from zooaudit.config.settings import Config
 from zooaudit.records.errors import UsageError
@@ -19,6 +19,7 @@ from zooaudit.records.times import now
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+    from zooaudit.flows.server import Server
     from zooaudit.records.summary import Backfilled, Summary
 
 Shapes = Mapping[str, Sequence[int]]
@@ -34,7 +35,7 @@ def run(
     progress: Callable[[str], None] | None = None,
 ) -> Summary:
     """Audits the zoos, or the config's sources, as a Prefect flow; inside another flow it is a subflow."""
-    from zooaudit.flows.server import embedded_unless_configured
+    from zooaudit.flows.logins import hide_login
     from zooaudit.stages.crew import hired
 
     settings, parameters = _prepared(zoos, config, warehouse)
@@ -42,10 +43,10 @@ def run(
         crew.tell("Starting Prefect")
         if _is_first(settings):
             crew.warm_up()
-        with embedded_unless_configured():
-            from zooaudit.flows.calling import call
+        server = _start_prefect(settings)
+        from zooaudit.flows.calling import call
 
-            return call(settings, {**parameters, "as_of": as_of, "mail": mail, "dask": dask})
+        return call(settings, {**parameters, "as_of": as_of, "mail": mail, "dask": dask and hide_login(dask)}, server)
 
 
 def backfill(
@@ -56,16 +57,16 @@ def backfill(
     progress: Callable[[str], None] | None = None,
 ) -> Backfilled:
     """Loads the history that the zoos, or the config's sources, already hold, and mails nothing."""
-    from zooaudit.flows.server import embedded_unless_configured
+    from zooaudit.flows.logins import hide_login
     from zooaudit.stages.crew import hired
 
     settings, parameters = _prepared(zoos, config, warehouse)
     with hired(settings, progress or (lambda _: None)) as crew:
         crew.tell("Starting Prefect")
-        with embedded_unless_configured():
-            from zooaudit.flows.calling import call_backfill
+        server = _start_prefect(settings)
+        from zooaudit.flows.calling import call_backfill
 
-            return call_backfill({**parameters, "dask": dask})
+        return call_backfill({**parameters, "dask": dask and hide_login(dask)}, server)
 
 
 def schedule(
@@ -96,6 +97,7 @@ def _prepared(
     """The settings, and the flow's parameters. What is wrong is refused before Prefect takes its seconds to start."""
     from zooaudit.checks.definitions import all_checks
     from zooaudit.flows import settle_home
+    from zooaudit.flows.logins import hide_login
     from zooaudit.stages.conformance import require_runtimes
 
     settings = load(config, zoos, warehouse)
@@ -109,7 +111,17 @@ def _prepared(
     require_runtimes(settings)
     settle_home(settings.warehouse)
     file = str(settings.file) if settings.file else None
-    return settings, {"config": file, "zoos": [os.fspath(zoo) for zoo in zoos], "warehouse": str(settings.warehouse)}
+    public = [hide_login(os.fspath(zoo)) for zoo in zoos]
+    return settings, {"config": file, "zoos": public, "warehouse": str(settings.warehouse)}
+
+
+def _start_prefect(settings: Config) -> Server | None:
+    """The server is started first, so that it gets ready while this process imports Prefect."""
+    from zooaudit.flows.server import start_embedded
+
+    server = start_embedded()
+    require_schedule(settings)
+    return server
 
 
 def _is_first(settings: Config) -> bool:

@@ -3,7 +3,6 @@ from datetime import datetime
 import pytest
 from support.smtp import written
 
-from zooaudit import UsageError
 from zooaudit.cli import invoke
 from zooaudit.config.cron import next_due
 from zooaudit.stages.audit import auditing
@@ -19,6 +18,11 @@ NIGHTLY = "[schedule]\ncron = '0 3 * * *'\ntimezone = 'Europe/Berlin'"
         ("30 1 * * mon-fri", "UTC", "2031-03-01 00:00", "2031-03-03 01:30"),
         ("0 2 * * * 15", "UTC", "2031-03-01 00:00", "2031-03-01 02:00:15"),
         ("@daily", "Asia/Tokyo", "2031-03-01 00:00", "2031-03-01 15:00"),
+        # Cron libraries differ on the rest. These are the times at which Prefect starts a run.
+        ("0 2 * * 1/2", "UTC", "2031-03-01 00:00", "2031-03-03 02:00"),
+        ("0 2 */2 * 1-5", "UTC", "2031-03-03 02:00", "2031-03-04 02:00"),
+        ("0 2 * * MON-SUN", "UTC", "2031-03-01 02:00", "2031-03-02 02:00"),
+        ("30 2 * * *", "Europe/Berlin", "2031-03-29 03:00", "2031-03-30 01:30"),  # that night has no 02:30
     ],
 )
 def test_the_next_due_time(cron, zone, after, due):
@@ -35,10 +39,10 @@ def test_a_bad_schedule_is_a_usage_error(zoo, capsys, options):
     assert f"`{options[1]}`" in sentence
 
 
-def test_a_bad_cron_in_the_config_is_refused(zoo):
+def test_a_bad_cron_in_the_config_is_refused(zoo, capsys):
     zoo.configure("[schedule]\ncron = '2 am'")
-    with pytest.raises(UsageError, match=r"in \[schedule\], `2 am`"):
-        zoo.audit()
+    assert invoke(["doctor", "--config", str(zoo.config_file)]) == 2
+    assert "in [schedule], `2 am`" in capsys.readouterr().out
 
 
 def missed(zoo, day, minute=0):

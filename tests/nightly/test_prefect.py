@@ -12,8 +12,12 @@ from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
+import httpx
 import psutil
+import pytest
 from samples.tuning import log
+from support.git import Repository
+from support.git_server import PASSWORD, USER, serving
 from support.prefect import PrefectServer, command, environment, free_port
 from support.smtp import text, written
 
@@ -56,23 +60,77 @@ def started(arguments, env, **options):
                     each.kill()
 
 
-def test_a_scheduled_run_fires_by_itself_and_mails(zoo, smtp, prefect_server, tmp_path):
-    inbox, home = smtp(), tmp_path / "prefect"
-    zoo.configure(inbox.toml() + NO_SUITES)
-    zoo.put("cut.log", log({16: 0.001}) + "{cut short\n")
-    home.mkdir()
+@pytest.fixture
+def home(prefect_server, tmp_path):
+    """A PREFECT_HOME with a profile for other work, which names a dead server and storage that does not exist."""
+    (home := tmp_path / "prefect").mkdir()
     with (  # migrating an empty database is half of a server's start
         closing(sqlite3.connect(Path(prefect_server.env["PREFECT_HOME"], "prefect.db"))) as migrated,
         closing(sqlite3.connect(home / "prefect.db")) as copy,
     ):
         migrated.backup(copy)
+    (home / "profiles.toml").write_text(
+        f"""active = 'work'
+        [profiles.work]
+        PREFECT_API_URL = 'http://127.0.0.1:{free_port()}/api'
+        PREFECT_API_DATABASE_CONNECTION_URL = 'sqlite+aiosqlite:///{tmp_path}/no/such/folder.db'
+        PREFECT_DEFAULT_RESULT_STORAGE_BLOCK = 'local-file-system/of-other-work'"""
+    )
+    return home
+
+
+@pytest.fixture
+def private_zoo(tmp_path):
+    """The URL, with its password, of a repository that holds one damaged log."""
+    Repository(tmp_path / "zoo.git").commit({"cut.log": log({16: 0.001}) + "{cut short\n"})
+    with serving(tmp_path) as server:
+        yield f"git+http://{USER}:{PASSWORD}@{server.address}/zoo.git"
+
+
+def behind_a_dead_proxy(home):
+    variables = {name: value for name, value in environment(home).items() if "proxy" not in name.lower()}
+    return variables | {
+        "http_proxy": f"http://127.0.0.1:{free_port()}",
+        "all_proxy": f"socks5://127.0.0.1:{free_port()}",
+    }
+
+
+def holding(secret, *folders):
+    return [file for folder in folders for file in folder.rglob("*") if file.is_file() and secret in file.read_bytes()]
+
+
+RUN_AND_KNOCK = """
+import sys, httpx, prefect, zooaudit
+from zooaudit.flows.server import start_embedded
+
+print(zooaudit.run(sys.argv[1]).status)
+print(httpx.post(f"{start_embedded().address}/api/flows/filter", trust_env=False).status_code)
+"""
+
+
+def test_a_default_run_has_a_server_with_a_login_and_ignores_proxy_and_profile(zoo, home, private_zoo):
+    zoo.configure(NO_SUITES)
+    options = {"env": behind_a_dead_proxy(home), "cwd": zoo.home, "capture_output": True, "text": True}
+    done = subprocess.run([sys.executable, "-c", RUN_AND_KNOCK, private_zoo], **options)
+    assert done.stdout.split() == ["complete", "401"], done.stderr
+    assert holding(b"/zoo.git", home) and not holding(b"hunter2", home, zoo.warehouse)
+
+
+def test_a_scheduled_run_fires_by_itself_and_mails(zoo, smtp, home, private_zoo):
+    inbox = smtp()
+    zoo.configure(inbox.toml() + NO_SUITES)
     quick = {"PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "1", "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
     quick |= {"PREFECT_SERVER_SERVICES_SCHEDULER_MIN_SCHEDULED_TIME": "PT1S", "PREFECT_SERVER_UI_ENABLED": "false"}
-    arguments = command("schedule", "--cron", "* * * * * *", "--timezone", "Asia/Tokyo")
-    with started(arguments, environment(home) | quick, cwd=zoo.home) as (schedule, family):
+    arguments = command("schedule", private_zoo, "--cron", "* * * * * *", "--timezone", "Asia/Tokyo")
+    with started(arguments, behind_a_dead_proxy(home) | quick, cwd=zoo.home) as (schedule, family):
         said = [schedule.stdout.readline() for _ in range(4)]
         assert "Completed: Run 1" in said[3], said
         server = PrefectServer(re.search(r"http://127\.0\.0\.1:\d+", said[1])[0] + "/api", {})
+        with pytest.raises(httpx.HTTPStatusError, match="401"):
+            server.post("flow_runs/filter")
+        login = Path(said[1].partition("the password is in ")[2].strip())
+        assert login.stat().st_mode & 0o777 == 0o600
+        server = server._replace(login=tuple(login.read_text().strip().split(":")))
         assert ["cut.log" in text(mail) for mail in inbox.mails] == [True]
         assert zoo.one("SELECT next_due_at - as_of FROM runs WHERE run_id = 1") <= timedelta(seconds=1)
         runs = server.post("flow_runs/filter", deployments={"name": {"any_": ["nightly"]}})
@@ -90,6 +148,8 @@ def test_a_scheduled_run_fires_by_itself_and_mails(zoo, smtp, prefect_server, tm
         assert (schedule.returncode, "Traceback" in rest) == (0, False), rest
         until(lambda: not family(), "no process is left")
     assert len(inbox.mails) == 1
+    assert not holding(b"hunter2", home, zoo.warehouse)
+    assert holding(server.login[1].encode(), home, zoo.warehouse) == [login]
 
 
 PARENT = """

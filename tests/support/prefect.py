@@ -15,10 +15,12 @@ class PrefectServer(NamedTuple):
     url: str
     env: dict[str, str]
     """The whole environment for a subprocess that is to use this server."""
+    login: tuple[str, str] | None = None
 
     def post(self, path, **body):
         """Asks the server's REST API: `post("flow_runs/filter", limit=1)`."""
-        return httpx.post(f"{self.url}/{path}", json=body, trust_env=False, timeout=30).raise_for_status().json()
+        answer = httpx.post(f"{self.url}/{path}", json=body, auth=self.login, trust_env=False, timeout=30)
+        return answer.raise_for_status().json()
 
     def zooaudit(self, *arguments, **options):
         """Runs the command to its end, as a user would."""

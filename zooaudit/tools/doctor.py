@@ -8,6 +8,7 @@ from typing import Any
 
 from zooaudit.checks import examining, suites
 from zooaudit.checks.definitions import all_checks
+from zooaudit.config.cron import require_schedule
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.records.errors import UsageError, ZooauditError
@@ -16,6 +17,7 @@ from zooaudit.records.times import now
 from zooaudit.records.wording import counted
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
+from zooaudit.sources.git_program import NOT_INSTALLED
 from zooaudit.stages.conformance import require_runtimes
 from zooaudit.stages.smtp import Server, Undelivered
 from zooaudit.stages.workers import Workers
@@ -45,16 +47,17 @@ def diagnose(config: Config, *, deep: bool = False) -> Iterator[Diagnosis]:
 def _config(config: Config) -> Iterator[Diagnosis]:
     try:
         require_runtimes(config)
+        require_schedule(config)
         checks, built_in = all_checks(config), all_checks(Config(config.warehouse))
     except UsageError as error:
         yield bad_config(error)
         return
     own, broken = [check for check in checks if check not in built_in], {}
     with ExitStack() as stack:
-        judges = stack.enter_context(closing(Workers(1)))
+        suite_pool = stack.enter_context(closing(Workers(1)))
 
         def judge(suite: Mapping[str, Any], rows: Any) -> Any:
-            return judges.submit(suites.judge, suite, rows).result()
+            return suite_pool.submit(suites.judge, suite, rows).result()
 
         if own:
             try:
@@ -79,15 +82,18 @@ def bad_config(error: UsageError) -> Diagnosis:
 
 def _source(config: Config, settings: SourceConfig, deep: bool) -> Iterator[Diagnosis]:
     name = settings.name
+    if settings.url.startswith("git+") and not shutil.which("git"):
+        yield Diagnosis("source", "fault", f"{name}: {NOT_INSTALLED}", "Install git 2.31 or newer.")
+        return
     try:
         source = open_source(settings, config.warehouse)
         entries = {entry.path: entry for entry in source.list()}
     except (SourceError, ZooauditError, OSError) as error:
         yield Diagnosis("source", "fault", f"{name}: {error}", "Check its mount, address and credentials.")
         return
-    closed = [path for path, each in entries.items() if each.problem and each.problem.code.startswith("unreadable")]
-    if closed:
-        message = f"{name}: {counted(len(closed), 'path')} cannot be read, such as {min(closed)}"
+    unreadable = [path for path, each in entries.items() if each.problem and each.problem.code.startswith("unreadable")]
+    if unreadable:
+        message = f"{name}: {counted(len(unreadable), 'path')} cannot be read, such as {min(unreadable)}"
         yield Diagnosis("source", "fault", message, "Give this user the right to read them, or `exclude` them.")
     elif not entries:
         yield Diagnosis("source", "fault", f"{name} is empty", "Check its mount, its `url` and its `exclude`.")
