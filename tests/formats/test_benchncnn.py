@@ -56,3 +56,46 @@ def test_source_code_that_quotes_a_run_is_left_alone():
 
 def test_a_model_may_have_spaces_in_its_name():
     assert read(BENCHNCNN.replace("tinynet", "tiny net.param"))[Measurement][0].model == "tiny net"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "min = 10.52 max = 11.61 avg = 11.0\n",
+        "min = 10.52 max = 11.61 avg = 11\r\n",
+        "min = 10.5 max = 11.6 avg = 11.0",
+        "min = 10 max = 12 avg = 11",
+        "min = 10,500 max = 11,600 avg = 11,000\n",
+    ],
+)
+@pytest.mark.parametrize("above", ["", BENCHNCNN])
+def test_a_time_may_have_any_number_of_decimals(above, row):
+    result = read(f"{above}net {row}")
+    assert (result.status, result[Measurement][-1].value) == ("ok", 0.011)
+
+
+def test_a_cut_row_is_noticed_when_the_log_goes_on():
+    result = read(f"{BENCHNCNN}net min = 120.50 max = 130.00 avg = 12\n{BENCHNCNN}")
+    assert (len(result[Measurement]), [problem.line for problem in result.problems]) == (4, [8])
+
+
+@pytest.mark.parametrize(
+    ("printed", "failed"),
+    [
+        ("vkQueueSubmit failed -4", True),
+        ("vkAllocateMemory failed -2", True),
+        ("layer Shape not exists or registered", True),
+        ("fopen big.param failed", True),
+        ("fopen /sys/devices/system/cpu/cpu4/cpufreq/cpuinfo_max_freq failed", False),
+        ("W/Driver (7): ioctl failed, trying again", False),
+    ],
+)
+def test_an_error_of_ncnn_fails_the_next_row_only(printed, failed):
+    row = "min = 1.00 max = 1.00 avg = 1.00"
+    rows = read(f"{BENCHNCNN}{printed}\n{printed}\nbig {row}\nsmall {row}\n")[Measurement]
+    assert [each.failure for each in rows] == [None, None, printed if failed else None, None]
+    assert (rows[2].value is None) == failed
+
+
+def test_an_error_does_not_reach_the_next_run():
+    assert not any(row.failure for row in read(f"{BENCHNCNN}vkQueueSubmit failed -4\n{BENCHNCNN}")[Measurement])

@@ -1,6 +1,7 @@
 """The output of ncnn's benchncnn, raw or pasted under device headings. Gives a `Measurement` for each model's mean."""
 
 import re
+from itertools import chain, pairwise
 
 from zooaudit.formats.base.contract import Reader, Rejected, Rows
 from zooaudit.formats.base.input import Head, Input, decode, to_json
@@ -16,6 +17,14 @@ _ROW = re.compile(r"(?P<model>.+?) min = ?(?P<min>\S+) max = ?(?P<max>\S+) avg =
 _LIKE_A_ROW = re.compile(r"(\S+ )?min =|.+? min = ?\S+ max =")
 _SETTING = re.compile(r"(loop_count|num_threads|powersave|gpu_device|cooling_down) = (-?\d{1,9})", re.ASCII)
 _FAILED = re.compile(r"fail|error|out of memory|oom\b", re.I)
+# What ncnn itself prints when a model does not load or run. benchncnn ignores it, and prints a time all the same.
+_RUN_ERROR = re.compile(
+    r"(.*\bncnn ?(\( ?\d+\))? ?: )?"  # the prefix of Android's log
+    r"(?P<error>(vk[A-Z]\w+ failed|compile spir-v module failed|find_(blob|layer)_index_by_name .* failed"
+    r"|layer .* not exists or registered|layer (load_param|load_model|create_pipeline|upload_model) .*failed"
+    r"|(ParamDict|ModelBin|parse) .*failed|load_model error|fopen .*\.(param|bin) failed"
+    r"|network graph not ready|param is too old|invalid layer_count).*)"
+)
 _HEADING = re.compile(r"(#{1,6}) (.+)")
 _NO_DEVICE = re.compile(
     r"\b(results?|bench(marks?|ncnn)|usage|output|performance)\b|\./|^(cpu|gpu|vulkan|\d+ threads?|\W*)$", re.I
@@ -36,7 +45,7 @@ def matches(head: Head) -> bool:
 
 def _is_row(line: str) -> bool:
     found = _ROW.fullmatch(line)
-    return bool(found and re.fullmatch(r"\d+[.,]\d\d", found["avg"]) and '"' not in line)
+    return bool(found and re.fullmatch(r"\d+([.,]\d+)?", found["avg"]) and '"' not in line)
 
 
 def _tidy(text: str) -> str:
@@ -78,28 +87,38 @@ def read(source: Input) -> Rows:
     shape, page = Shape(rules), Page()
     run: dict[str, int] = {}
     landed, first_problem = False, None
-    for number, text in source.lines():
+    error: str | None = None  # the first that ncnn printed since the previous row
+    source.stream.seek(source.end - 1)
+    has_last_line_end = source.stream.read(1) in b"\r\n"
+    for (number, text), (next_number, _) in pairwise(chain(source.lines(), [(0, "")])):
         line = _tidy(text)
         if setting := _SETTING.fullmatch(line):
             run = {**({} if setting[1] == "loop_count" else run), setting[1]: int(setting[2])}
+            error = None
+        elif found := _RUN_ERROR.fullmatch(line):
+            error = error or found["error"][:200]
         elif _LIKE_A_ROW.match(line):
             found = _ROW.fullmatch(line)
             record = {**run, **found.groupdict()} if found else {}
             violation = rules.violation(record) if found else None
-            if found and not violation:
+            is_cut = found and not violation and _is_cut(found, has_line_end=bool(next_number) or has_last_line_end)
+            if found and not violation and not is_cut:
                 shape.observe(record)
                 landed = True
-                yield _measurement(number, found, run)._replace(device=page.device)
+                yield _measurement(number, found, run, error)._replace(device=page.device)
             else:
-                cause = "a time is not a number with two decimals" if found else "the row lacks a name, max or avg"
+                cause = "a time is not a number" if found else "the row lacks a name, max or avg"
+                if is_cut:
+                    cause = "avg lacks digits that min and max have: the line seems to be cut"
                 problem = bad_line(number, cause, text, violation.pointer if violation else None)
                 first_problem = first_problem or problem
                 yield problem
+            error = None
         elif line:
             before = page.device
             page.see(line)
             if page.device != before:
-                run = {}
+                run, error = {}, None
     yield from shape.fields()
     if not landed and first_problem:
         raise Rejected("no_usable_rows", f"no row can be used: {first_problem.message}", first_problem.line)
@@ -107,9 +126,23 @@ def read(source: Input) -> Rows:
         raise Rejected("cut_short", "the run ends before its first result: it died, or is still going")
 
 
-def _measurement(line: int, row: re.Match[str], run: dict[str, int]) -> Measurement:
-    low, high, mean = (float(row[key].replace(",", ".")) for key in ("min", "max", "avg"))
-    failure = row["remark"].strip("()") if _FAILED.search(row["remark"]) else None
+def _times(row: re.Match[str]) -> list[str]:
+    return [row[key].replace(",", ".") for key in ("min", "max", "avg")]
+
+
+def _is_cut(row: re.Match[str], *, has_line_end: bool) -> bool:
+    """A short avg is only a cut one if the file ends in it, or if it is too small for its row."""
+    low, _, mean = times = _times(row)
+    *others, decimals = (len(time.partition(".")[2]) for time in times)
+    if row["remark"] or not mean[-1].isdigit():
+        return False
+    is_too_small = decimals < 2 and float(mean) + 10**-decimals <= float(low)
+    return is_too_small or (not has_line_end and decimals < min(others))
+
+
+def _measurement(line: int, row: re.Match[str], run: dict[str, int], error: str | None) -> Measurement:
+    low, high, mean = map(float, _times(row))
+    failure = row["remark"].strip("()") if _FAILED.search(row["remark"]) else error
     # Releases that do not print gpu_device ran on the CPU only.
     identity = {"gpu": run.get("gpu_device", -1), "powersave": run.get("powersave"), "threads": run.get("num_threads")}
     extra = {key: run.get(key) for key in ("loop_count", "cooling_down")}
@@ -127,10 +160,12 @@ READER = Reader(
     title="a benchncnn log",
     notes=(
         "Raw, or pasted into Markdown, where the heading or else the line above the code fence names the device. "
-        "`avg` is the latency; threads, powersave and GPU tell series apart. A row of zeros is a failure."
+        "`avg` is the latency; threads, powersave and GPU tell series apart. A row of zeros is a failure, and so "
+        "is a row below one of ncnn's own errors, such as `vkQueueSubmit failed`."
     ),
     schemas=("benchncnn",),
     matches=matches,
     read=read,
+    version=2,
     loose=True,
 )
