@@ -4,13 +4,19 @@ if(count_if(store.thousands(ratio) <> 0) >= greatest(2, 0.8 * count(ratio)),
    pow(1000, nullif(store.thousands(quantile_disc(ratio, 0.5)), 0)), NULL);
 
 -- The tasks of the earlier versions of each log. A version in another unit than the anchor's never becomes the baseline.
+-- A task that the log still has takes its present key, because an older reader may have given it another workload.
 CREATE VIEW store.past_tasks AS
-WITH tasks AS (
-    SELECT head_id, part_id, is_anchor, hardware, match_key, workload_id, name, best_cost_s, best_line
+WITH present_keys AS (
+    SELECT version_id AS head_id, task_id, min(match_key) AS present_key, min(workload_id) AS present_workload_id
+    FROM store.heads JOIN store.parts USING (content_id) JOIN store.task_rows USING (part_id)
+    WHERE seq > 1 GROUP BY ALL
+), tasks AS (
+    SELECT head_id, part_id, is_anchor, hardware, coalesce(present_key, match_key) AS match_key,
+           if(present_key IS NULL, workload_id, present_workload_id) AS workload_id, name, best_cost_s, best_line
     FROM (  -- a log that grew has the same parts in many versions
         SELECT head_id, part_id, bool_or(is_anchor) AS is_anchor
         FROM store.pasts JOIN store.parts USING (content_id) WHERE aspect = 'tuning' GROUP BY ALL
-    ) JOIN store.task_rows USING (part_id)
+    ) JOIN store.task_rows USING (part_id) LEFT JOIN present_keys USING (head_id, task_id)
     WHERE best_cost_s IS NOT NULL
 ), anchors AS (
     SELECT head_id, hardware, match_key, min(best_cost_s) AS anchor_s FROM tasks WHERE is_anchor GROUP BY ALL

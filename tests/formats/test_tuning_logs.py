@@ -141,6 +141,42 @@ def test_other_tasks_have_no_neutral_workload(name, args):
     assert workload(name, args) is None
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "kernel", "rest", "layout", "groups"),
+    [
+        ("conv2d_cudnn.cuda", (2, 12, 9, 7), (8, 3, 3, 5), [4, "NCHW"], "NCHW", 4),
+        ("conv2d_cudnn.cuda", (2, 9, 7, 12), (8, 3, 5, 3), [4, "NHWC"], "NHWC", 4),
+        ("conv2d_cudnn.cuda", (2, 9, 7, 12), (8, 3, 5, 12), ["NHWC"], "NHWC", 1),
+        ("conv2d_hwcn.cuda", (9, 7, 12, 2), (3, 5, 12, 8), [], "HWCN", 1),
+        ("conv2d_HWNCnc_tensorcore.cuda", (9, 7, 2, 12), (3, 5, 8, 12), [], "HWNC", 1),
+        ("conv2d_direct_simd.arm_cpu", (2, 9, 7, 12), (3, 5, 8, 12), [], "NHWC", 1),
+        ("conv2d_nhwc_dsp.arm_cpu", (2, 9, 7, 12), (3, 5, 8, 12), [], "NHWC", 1),
+        ("conv2d_nchw_miopen.rocm", (2, 12, 9, 7), (8, 12, 3, 5), ["NCHW"], "NCHW", 1),
+    ],
+)
+def test_each_task_is_read_in_its_own_layout(name, data, kernel, rest, layout, groups):
+    found = workload(name, [tensor(*data), tensor(*kernel), [1, 1], [0, 0, 0, 0], [1, 1], *rest, "float32"])
+    assert (found.input, found.kernel) == ([2, 12, 9, 7], [8, 12 // groups, 3, 5])
+    assert (found.layout, found.groups) == (layout, groups)
+
+
+def test_a_transposed_convolution_keeps_its_groups():
+    args = [tensor(1, 4, 5, 5), tensor(4, 3, 3, 3), [2, 2], [1, 1], "float32", [1, 1], 2]
+    assert workload("conv2d_transpose_nchw.cuda", args).groups == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "kernel", "rest"),
+    [
+        ("conv2d_nchw_winograd_without_weight_transform.cuda", (4, 4, 4, 8), [1, "float32"]),
+        ("bitserial_conv2d_nchw.x86", (8, 4, 3, 3), [2, 1, "uint32", "int16", True]),
+        ("conv2d_in_an_unknown_layout.cuda", (3, 3, 4, 8), [1, "float32"]),
+    ],
+)
+def test_a_task_that_only_looks_like_a_plain_convolution_has_no_workload(name, kernel, rest):
+    assert workload(name, [tensor(1, 4, 8, 8), tensor(*kernel), 1, 1, *rest]) is None
+
+
 def test_ansor_layouts_share_a_task_and_flat_shapes_match_nested_ones():
     result = read(ansor_record(version="v0.2") + ansor_record(0.001) + ansor_record(1e10, error=2))
     (task,) = result[Task]

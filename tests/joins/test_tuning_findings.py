@@ -1,7 +1,11 @@
 import json
+from dataclasses import replace
 
 from samples.tuning import log, record
 from support.networks import chain, mxnet, ncnn
+
+from zooaudit.formats import readers
+from zooaudit.formats.tuning import autotvm
 
 ONLY = ["tuning_slower", "tuning_lost", "tuning_unit_jump"]
 COSTS = {8: 0.002, 16: 0.001, 32: 0.004}
@@ -41,3 +45,15 @@ def test_a_whole_log_that_jumps_changed_its_unit_and_never_becomes_the_baseline(
     )
     assert night(up=1, down=1.01e-3) == [down, slower]
     assert night(down=1) == [slower]
+
+
+def test_a_task_that_a_newer_reader_gives_another_workload_is_not_lost(zoo, monkeypatch):
+    zoo.put("cpu.log", log(COSTS))
+    with monkeypatch.context() as older:
+        older.setitem(readers(), "autotvm", replace(readers()["autotvm"], version=1))
+        older.setattr(autotvm, "workload", lambda *_: None)
+        zoo.audit(mail=False, only=ONLY)
+    assert zoo.rows("SELECT count(workload_id) FROM tunings") == [(0,)]
+    zoo.put("cpu.log", log(COSTS | {8: 0.003}))
+    zoo.audit(mail=False, only=ONLY)
+    assert zoo.rows("SELECT check_name FROM findings") == [("tuning_slower",)]

@@ -129,5 +129,6 @@ READER = Reader(
     schemas=(OLD, NEW),
     matches=matches,
     read=lambda source: AutoTvm(source).rows(),
+    version=2,
     growth="independent_lines",
 )
