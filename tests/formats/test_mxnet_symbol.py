@@ -1,5 +1,6 @@
 import hashlib
 import json
+import struct
 
 import pytest
 from samples.mxnet_onnx import node, small_symbol, symbol, variable
@@ -149,3 +150,43 @@ def test_look_alikes_are_skipped_and_a_wrong_type_is_rejected():
     result = read(json.dumps(small_symbol() | {"heads": "9"}))
     assert (result.status, result.problems[0].pointer) == ("rejected", "/heads")
     assert Field("heads", "string") in result[Field]
+
+
+ARRAYS = {
+    "no version": struct.pack("<3I3i", 2, 2, 3, 1, 0, 0) + bytes(24),
+    "version 1": struct.pack("<Ii2q3i", 0xF993FAC8, 2, 2, 3, 1, 0, 2) + bytes(12),
+    "version 2": struct.pack("<I2i2q3i", 0xF993FAC9, 0, 2, 2, 3, 1, 0, 0) + bytes(24),
+    "no data": struct.pack("<I2i", 0xF993FAC9, 0, 0),
+    "row sparse": struct.pack("<I2i2qi2q5iq", 0xF993FAC9, 1, 2, 1, 3, 2, 9, 3, 1, 0, 0, 6, 1, 1) + bytes(12 + 8),
+    "scalar": struct.pack("<I5i", 0xF993FACA, 0, 0, 1, 0, 1) + bytes(8),
+}
+
+
+def params(array):
+    return struct.pack("<3Q", 0x112, 0, 2) + 2 * array + struct.pack("<2Q5sQ5s", 2, 5, b"arg:a", 5, b"arg:b")
+
+
+def weight_faults(data):
+    result = run(small_symbol(), name="a-symbol.json", siblings={"a-0000.params": data})
+    return [(fault.code, fault.refused) for fault in result[Fault]]
+
+
+@pytest.mark.parametrize("kind", ARRAYS)
+def test_weights_load_only_if_they_are_whole(kind):
+    whole = params(ARRAYS[kind])
+    assert weight_faults(whole) == []
+    for size in (*range(0, len(whole), 13), len(whole) - 1):
+        assert weight_faults(whole[:size]) == [("weights_too_short", True)]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"<html>404 Not Found</html>",
+        b"version https://git-lfs.github.com/spec/v1\n",
+        params(ARRAYS["version 2"])[:70] + bytes(200),
+        params(b"\xff" * 40),
+    ],
+)
+def test_weights_that_are_something_else_do_not_load(data):
+    assert weight_faults(data) == [("weights_unreadable", True)]

@@ -204,3 +204,18 @@ def test_a_custom_layer_leaves_weights_and_totals_open():
 )
 def test_what_is_no_graph(content, name, status):
     assert read(content, name).status == status
+
+
+@pytest.mark.parametrize(
+    ("layers", "shared"),
+    [
+        (["ReLU a 1 1 x a", "TanH b 1 1 x b", "BinaryOp c 2 1 a b c"], True),
+        (["ReLU a 1 1 x a", "TanH b 1 1 a b", "Sigmoid c 1 1 a c"], True),
+        (["Split s 1 2 x p q", "ReLU a 1 1 p a", "TanH b 1 1 p b"], True),
+        (["Split s 1 2 x p q", "ReLU a 1 1 p a", "TanH b 1 1 q b"], False),
+        (["BinaryOp square 2 1 x x y 0=2"], False),
+        (["MemoryData m 0 1 m 0=1", "BinaryOp a 2 1 x m a", "BinaryOp b 2 1 a m b"], False),
+    ],
+)
+def test_a_blob_with_two_readers_needs_a_split(layers, shared):
+    assert faults(graph(IMAGE, *layers)) == [("blob_shared", False)] * shared

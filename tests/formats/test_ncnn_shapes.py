@@ -147,4 +147,4 @@ def test_weights_are_checked_against_channels_without_any_size():
 )
 def test_a_stated_size_only_warns_when_no_size_would_fit(layers, severity):
     result = graph("Input in 0 1 x 0=9 1=9 2=3", *layers)
-    assert [(fault.code, fault.severity) for fault in result[Fault]] == [("shape_mismatch", severity)]
+    assert [fault.severity for fault in result[Fault] if fault.code == "shape_mismatch"] == [severity]

@@ -7,12 +7,18 @@ from typing import Any, NamedTuple
 
 from zooaudit.checks.graph_match import Edge, Graph, Node, are_alike, matchings
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same two graphs would give other changes; stored ones are then worked out again."""
 
 HOLDER = -1
 """The port of the edge that ties a nested node to the node that holds it."""
 _MOST_ORIGINS = 32
+_MXNET_ARITHMETIC = {
+    f"{prefix}_{short}": f"_npi_{name}"
+    for short, name in (("add", "add"), ("sub", "subtract"), ("mul", "multiply"), ("div", "true_divide"))
+    for prefix in ("elemwise", "broadcast")
+}
+"""The runtime lists these as separate operators, but they compute the same, and each release exports another."""
 Terminal = Mapping[str, Any]
 
 
@@ -36,6 +42,12 @@ class Structure(NamedTuple):
     outputs: list[Terminal]
     weights_sha256: str | None
     operators: list[Operator]
+    weights_keys: Mapping[int, str] = {}
+    """By position, as in `records.graphs.OpWeights`."""
+    output_sources: Mapping[str, Edge] = {}
+    """By the name of the output, as in `records.graphs.Output`."""
+    main_names: Mapping[str, str] = {}
+    """For the operator types that have several names."""
 
 
 class Change(NamedTuple):
@@ -55,7 +67,7 @@ def changes(old: Structure, new: Structure) -> list[Change]:
         text = f"the framework is now {new.framework}, was {old.framework}"
         return [Change("framework", text, before=old.framework, after=new.framework)]
     before, after = _graphs(old, new)
-    edits = [] if are_alike(before, after) else _fewest_edits(before, after)
+    pairs, edits = (None, []) if are_alike(before, after) else _fewest_edits(before, after)
     # Callers find inputs and outputs by name, so a new one counts, unless the whole graph was named anew.
     old_names, new_names = ({op.name for op in each.operators} for each in (old, new))
     named = 2 * len(old_names & new_names) >= min(len(old_names), len(new_names)) and new.framework != "pnnx"
@@ -64,9 +76,28 @@ def changes(old: Structure, new: Structure) -> list[Change]:
         *_terminals("output", old.outputs, new.outputs, named and new.framework != "mxnet"),
         *edits,
     ]
-    if old.weights_sha256 and new.weights_sha256 and old.weights_sha256 != new.weights_sha256:
+    same_weights = old.weights_sha256 and old.weights_sha256 == new.weights_sha256
+    if old.weights_sha256 and new.weights_sha256 and not same_weights:
         found.append(Change("weights", "the weights changed", before=old.weights_sha256, after=new.weights_sha256))
+    elif same_weights and old.weights_keys and new.weights_keys and _weights_moved(before, after, pairs):
+        found.append(Change("weights", "the same weights are now used by other operators, or in another order"))
     return found
+
+
+def _weights_moved(old: Graph, new: Graph, pairs: Mapping[int, int] | None) -> bool:
+    """`pairs` is None if the graphs are alike."""
+    if pairs is None:
+        old, new = (
+            Graph([node._replace(essence=f"{node.essence} {node.weights_key}") for node in graph.nodes])
+            for graph in (old, new)
+        )
+        return not are_alike(old, new)
+    # In an edited graph, equal branches may be paired crosswise, so only a pair with one name is proof.
+    return any(
+        (was.name, was.op_type, was.essence) == (now.name, now.op_type, now.essence)
+        and was.weights_key != now.weights_key
+        for was, now in ((old.nodes[a], new.nodes[b]) for a, b in pairs.items())
+    )
 
 
 def _graphs(old: Structure, new: Structure) -> tuple[Graph, Graph]:
@@ -74,7 +105,9 @@ def _graphs(old: Structure, new: Structure) -> tuple[Graph, Graph]:
     named = _input_names(old) == _input_names(new)
     old_heads, new_heads = _heads(old), _heads(new)
     if not (old_heads and new_heads):
-        old_heads = new_heads = []
+        old_heads = new_heads = {}
+    if len(old.output_sources) > 1 and old.output_sources.keys() == new.output_sources.keys():
+        old_heads, new_heads = dict(old.output_sources), dict(new.output_sources)
     return _graph(old, named, old_heads), _graph(new, named, new_heads)
 
 
@@ -82,26 +115,26 @@ def _input_names(structure: Structure) -> tuple[set[str], set[str]]:
     return {each["name"] for each in structure.inputs}, {op.name for op in structure.operators if op.op_kind == "input"}
 
 
-def _heads(structure: Structure) -> list[Edge]:
+def _heads(structure: Structure) -> dict[str, Edge]:
     """What feeds each output of an MXNet graph, which names its outputs after nodes; none if a name is ambiguous."""
     if structure.framework != "mxnet":
-        return []
+        return {}
     positions = defaultdict(list)
     for op in structure.operators:
         if op.parent is None:
             positions[op.name].append(op.position)
-    heads = []
-    for output in structure.outputs:
+    heads = {}
+    for number, output in enumerate(structure.outputs):
         name, _, port = output["name"].rpartition(":")
         if output["name"] in positions or not port.isdecimal():
             name, port = output["name"], "0"
         if len(positions.get(name, ())) != 1:
-            return []
-        heads.append((positions[name][0], int(port)))
+            return {}
+        heads[str(number)] = (positions[name][0], int(port))
     return heads
 
 
-def _graph(structure: Structure, named_inputs: bool, heads: Sequence[Edge]) -> Graph:
+def _graph(structure: Structure, named_inputs: bool, heads: Mapping[str, Edge]) -> Graph:
     """An ncnn Split only hands one blob to several layers, in any order, so its readers are tied to its source."""
     skipped: dict[int, Edge] = {}
     for op in structure.operators if structure.framework == "ncnn" else ():
@@ -125,19 +158,24 @@ def _graph(structure: Structure, named_inputs: bool, heads: Sequence[Edge]) -> G
         if op.op_kind == "input":
             nodes.append(Node(op.name, "input", op.name if named_inputs else "", edges, op.line, is_operator=False))
         else:
-            nodes.append(Node(op.name, op.op_type, op.essence, edges, op.line))
-    outputs = [Node(str(at), "output", str(at), [edge(*head)], is_operator=False) for at, head in enumerate(heads)]
+            op_type = structure.main_names.get(op.op_type, op.op_type)
+            if structure.framework == "mxnet":
+                op_type = _MXNET_ARITHMETIC.get(op_type, op_type)
+            weights_key = structure.weights_keys.get(op.position)
+            nodes.append(Node(op.name, op_type, op.essence, edges, op.line, True, op.op_type, weights_key))
+    outputs = [Node(name, "output", name, [edge(*heads[name])], is_operator=False) for name in heads]
     return Graph([*nodes, *inputs, *outputs])
 
 
-def _fewest_edits(old: Graph, new: Graph) -> list[Change]:
+def _fewest_edits(old: Graph, new: Graph) -> tuple[dict[int, int], list[Change]]:
+    """Return the pairing of nodes that needs the fewest edits, and those edits."""
     scripts = []
     for forth in matchings(old, new):
         edits = list(_edits(old, new, forth))
-        scripts.append((len({(edit.change, edit.node, edit.line) for edit in edits}), edits))
+        scripts.append((len({(edit.change, edit.node, edit.line) for edit in edits}), forth, edits))
         if scripts[-1][0] <= 1:
             break
-    return min(scripts, key=lambda script: script[0])[1]
+    return min(scripts, key=lambda script: script[0])[1:]
 
 
 def _edits(old: Graph, new: Graph, forth: Mapping[int, int]) -> Iterator[Change]:
@@ -154,11 +192,11 @@ def _edits(old: Graph, new: Graph, forth: Mapping[int, int]) -> Iterator[Change]
         if index not in back:
             if node.is_operator:
                 place = f" after {new.nodes[node.inputs[0][0]].name}" if node.inputs else ""
-                yield _about(node, "added", f"added{place}", after=node.op_type)
+                yield _about(node, "added", f"added{place}", after=_type(node))
             continue
         was = old.nodes[back[index]]
         if was.op_type != node.op_type:
-            yield _about(node, "replaced", f"replaces {was.op_type} {was.name}", None, was.op_type, node.op_type)
+            yield _about(node, "replaced", f"replaces {_type(was)} {was.name}", None, _type(was), _type(node))
         elif was.essence != node.essence and node.is_operator:
             yield from _attributes(was, node)
         if len(was.inputs) != len(node.inputs) or not all(map(is_same, was.inputs, node.inputs)):
@@ -166,7 +204,7 @@ def _edits(old: Graph, new: Graph, forth: Mapping[int, int]) -> Iterator[Change]
             yield _about(node, "rewired", f"now reads {after}, was {before}", "inputs", before, after)
     for index, node in enumerate(old.nodes):
         if index not in forth and node.is_operator:
-            yield _about(node._replace(line=None), "removed", "removed", before=node.op_type)
+            yield _about(node._replace(line=None), "removed", "removed", before=_type(node))
 
 
 def _origins(graph: Graph, matched: Mapping[int, int]) -> list[frozenset[int]]:
@@ -192,8 +230,12 @@ def _attributes(old: Node, new: Node) -> Iterator[Change]:
 def _about(
     node: Node, change: str, what: str, field: str | None = None, before: str | None = None, after: str | None = None
 ) -> Change:
-    text = f"{node.op_type} {node.name}{':' * (change == 'attribute')} {what}"
-    return Change(change, text, node.name, node.op_type, field, before, after, node.line)
+    text = f"{_type(node)} {node.name}{':' * (change == 'attribute')} {what}"
+    return Change(change, text, node.name, _type(node), field, before, after, node.line)
+
+
+def _type(node: Node) -> str:
+    return node.written_type or node.op_type
 
 
 def _sources(graph: Graph, node: Node) -> str:

@@ -21,12 +21,15 @@ FAR_NEIGHBOURS = 16
 class Node(NamedTuple):
     name: str
     op_type: str
+    """The same for all names of one operator."""
     essence: str
     inputs: list[Edge]
     """Per input, the index of the node that feeds it and which of its outputs."""
     line: int | None = None
     is_operator: bool = True
     """False for the inputs and outputs of the graph."""
+    written_type: str | None = None
+    weights_key: str | None = None
 
 
 class Graph:

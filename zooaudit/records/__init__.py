@@ -3,7 +3,7 @@
 from zooaudit.records.base import Field, Problem, Wrapper
 from zooaudit.records.benchmarks import Measurement
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
-from zooaudit.records.graphs import Fault, Model, Op, Workload
+from zooaudit.records.graphs import Fault, Model, Op, OpWeights, Output, Workload
 from zooaudit.records.profiles import Profile, ProfileOp
 from zooaudit.records.tunings import Task, Tuning
 
@@ -15,6 +15,8 @@ TABLES: dict[type, str] = {
     Task: "task_rows",
     Model: "model_rows",
     Op: "op_rows",
+    OpWeights: "op_weight_rows",
+    Output: "output_rows",
     Fault: "fault_rows",
     Workload: "workload_rows",
     Profile: "profile_rows",

@@ -43,6 +43,21 @@ class Op(NamedTuple):
     extra: Json | None = None
 
 
+class OpWeights(NamedTuple):
+    """Which weights an operator uses. Keys compare only between models with the same `weights_sha256`."""
+
+    position: int
+    weights_key: str  # ONNX: a hash of their values; MXNet: their names; ncnn: their place in the `.bin`
+
+
+class Output(NamedTuple):
+    """The operator that gives a named output of the graph."""
+
+    name: str
+    position: int
+    port: int
+
+
 class Fault(NamedTuple):
     """Something in a graph that a runtime refuses, or loads and gets wrong, and that its tables alone do not show."""
 

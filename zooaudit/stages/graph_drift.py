@@ -1,6 +1,7 @@
 """Keeps `store.graph_diffs`: compares each pair of contents that the views of model drift ask for, once."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit.checks.graph_diff import Operator, Structure, changes
+from zooaudit.formats.base.runtimes import mxnet_names
 from zooaudit.store.database import insert
 
 PAIRS_AT_ONCE = 200
@@ -76,10 +78,26 @@ def structures(con: DuckDBPyConnection, ids: Iterable[int], with_operators: Iter
         content_id: Structure(framework, json.loads(inputs), json.loads(outputs), weights, [])
         for content_id, framework, inputs, outputs, weights in models.fetchall()
     }
+    edited = [list(with_operators)]
     operators = con.execute(
         f"SELECT content_id, {', '.join(Operator._fields)} FROM store.op_rows {_OF_CONTENTS} ORDER BY 1, 2",
-        [list(with_operators)],
+        edited,
     )
     for content_id, rows in groupby(operators.fetchall(), key=lambda row: row[0]):
         found[content_id].operators.extend(Operator(*row[1:]) for row in rows)
-    return found
+    keys: dict[int, dict[int, str]] = defaultdict(dict)
+    query = f"SELECT content_id, position, weights_key FROM store.op_weight_rows {_OF_CONTENTS}"
+    for content_id, position, key in con.execute(query, edited).fetchall():
+        keys[content_id][position] = key
+    outputs: dict[int, dict[str, tuple[int, int]]] = defaultdict(dict)
+    query = f"SELECT content_id, name, position, port FROM store.output_rows {_OF_CONTENTS} ORDER BY ALL"
+    for content_id, name, position, port in con.execute(query, edited).fetchall():
+        outputs[content_id][name] = position, port
+    return {
+        content_id: each._replace(
+            weights_keys=keys[content_id],
+            output_sources=outputs[content_id],
+            main_names=mxnet_names() if each.framework == "mxnet" else {},
+        )
+        for content_id, each in found.items()
+    }

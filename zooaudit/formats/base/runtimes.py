@@ -25,3 +25,14 @@ def fingerprint() -> list[tuple[str, str]]:
 def table(release: str) -> dict[str, Any]:
     document: dict[str, Any] = orjson.loads(_FOLDER.joinpath(f"{release.replace(' ', '-', 1)}.json").read_bytes())
     return document
+
+
+@cache
+def mxnet_names() -> dict[str, str]:
+    """Map each name of an MXNet operator to its main name in the oldest release that has it."""
+    return {
+        alias: name
+        for release in reversed(releases("mxnet"))
+        for name, entry in table(release)["operators"].items()
+        for alias in (name, *entry["aliases"])
+    }

@@ -47,7 +47,7 @@ class Operator:
 @lru_cache(maxsize=2**14)
 def operator(op_type: str, attrs: bytes, legacy: bool) -> Operator:
     """`attrs` is a JSON object; `legacy` says that the runtime would upgrade the keys of old files."""
-    name = _STAND_INS.get(op_type) or _names().get(op_type, op_type)
+    name = _STAND_INS.get(op_type) or runtimes.mxnet_names().get(op_type, op_type)
     entry = _merged(name)
     forgiven = _forgiven(name) if legacy else ()
     written = {
@@ -90,13 +90,6 @@ def _is_hidden(key: str) -> bool:
 def _entries(release: str) -> dict[str, tuple[str, dict[str, Any]]]:
     operators = runtimes.table(release)["operators"]
     return {alias: (name, entry) for name, entry in operators.items() for alias in (name, *entry["aliases"])}
-
-
-@cache
-def _names() -> dict[str, str]:
-    """The oldest release that has an operator names it."""
-    releases = reversed(runtimes.releases("mxnet"))
-    return {alias: name for release in releases for alias, (name, _) in _entries(release).items()}
 
 
 @lru_cache(maxsize=2**12)

@@ -7,7 +7,8 @@ from zooaudit.formats.base.input import Companion, to_json
 from zooaudit.formats.graphs._mxnet_document import UNSTAMPED, Document
 from zooaudit.formats.graphs._mxnet_graph import DATA, WEIGHT, Graph, Node
 from zooaudit.formats.graphs._mxnet_shapes import Inference, Outcome, infer, stated_shape
-from zooaudit.records.graphs import Fault, Model, Op
+from zooaudit.formats.graphs._mxnet_weights import weight_faults
+from zooaudit.records.graphs import Fault, Model, Op, OpWeights
 
 NOT_JUDGED = ["*"]
 """The `attr_keys` of a node that no output depends on: the runtime looks up its operator and nothing more."""
@@ -28,6 +29,11 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
     yield from {each.workload.workload_id: each.workload for each in outcomes if each.workload}.values()
     yield from document.faults
     yield from _faults(graph, inference)
+    if weights:
+        yield from weight_faults(weights)
+        for node in graph.operators:
+            if names := [source.name for source, _ in node.inputs if not source.operator and source.role == WEIGHT]:
+                yield OpWeights(node.position, to_json(names).decode())
     parameters, macs, reason = _totals(graph, inference, ops)
     version = document.version
     yield Model(

@@ -9,7 +9,7 @@ from zooaudit.formats.graphs._ncnn_lines import MAGIC, Header, total
 from zooaudit.formats.graphs._ncnn_rule import is_whole
 from zooaudit.formats.graphs._ncnn_weights import weight_faults
 from zooaudit.formats.graphs._ncnn_wiring import Node, Wiring, located, wire
-from zooaudit.records.graphs import Fault, Model, Op
+from zooaudit.records.graphs import Fault, Model, Op, OpWeights, Output
 
 
 def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Rows:
@@ -17,8 +17,11 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
     wiring = wire(nodes)
     loaded = nodes[: header.layers] if header.layers > 0 else nodes
     yield from _header_faults(header, nodes, loaded, wiring, lost)
+    yield from _shared_blob_faults(loaded, wiring)
     if weights := source.companions.get("weights"):
         yield from weight_faults(weights, loaded, complete=not lost and len(loaded) == header.layers)
+        with_weights = (position for position, node in enumerate(loaded) if node.layer.parameters)
+        yield from (OpWeights(position, str(place)) for place, position in enumerate(with_weights))
     inferred = infer(nodes, wiring, source.settings.get("input_shapes"))
     ops, workloads = [], {}
     for position, (node, step, sources) in enumerate(zip(nodes, inferred.steps, wiring.sources, strict=True)):
@@ -33,6 +36,7 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
         sized = (step.listed, layer.parameters, step.macs, workload_id)
         ops.append((position, None, node.line, node.name, *described, *sources, *sized, None))
     yield Batch(Op, ops)
+    yield from (Output(blob, *origin) for blob, origin in wiring.outputs.items())
     yield from workloads.values()
     cut = lost or header.layers > len(nodes)
     parameters = None if cut else total([node.layer.parameters for node in nodes])
@@ -97,3 +101,17 @@ def _header_faults(header: Header, nodes: list[Node], loaded: list[Node], wiring
         node = nodes[position]
         message = f"{node} reads the blob {blob}, which no earlier layer produces, so it has no data"
         yield Fault("blob_never_produced", node.layer.op_type, message, False, position, node.line)
+
+
+def _shared_blob_faults(loaded: list[Node], wiring: Wiring) -> Iterator[Fault]:
+    """ncnn frees a blob after its first reader. It can compute a constant again, but the input is gone by then."""
+    constants: set[int] = set()
+    first_readers: dict[tuple[int, int], int] = {}
+    for position, (node, (producers, ports)) in enumerate(zip(loaded, wiring.sources, strict=False)):
+        if node.layer.op_type != "Input" and constants.issuperset(producers):
+            constants.add(position)
+        for blob, producer, port in zip(node.inputs, producers, ports, strict=True):
+            first = first_readers.setdefault((producer, port), position)
+            if first != position and producer not in constants:
+                message = f"{node} reads the blob {blob}, which ncnn frees once {loaded[first]} has read it"
+                yield Fault("blob_shared", "Split", f"{message}: a Split is missing", False, position, node.line)

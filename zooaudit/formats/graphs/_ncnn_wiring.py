@@ -23,13 +23,13 @@ class Node(NamedTuple):
 class Wiring(NamedTuple):
     sources: list[tuple[list[int], list[int]]]  # per node: `Op.producers` and `Op.ports`
     inputs: dict[str, int | None]  # blob: the position of its Input layer
-    outputs: list[str]
+    outputs: dict[str, tuple[int, int]]  # blob: the position of its producer, and which of its outputs it is
     unproduced: dict[str, int]  # blob: the position of its first reader
 
 
 def wire(nodes: list[Node]) -> Wiring:
     """A blob that nothing produces can still be fed by the application, so it counts as an input of the graph."""
-    wiring = Wiring([], {}, [], {})
+    wiring = Wiring([], {}, {}, {})
     origins: dict[str, tuple[int, int]] = {}
     read: set[str] = set()
     for position, (_, _, inputs, outputs, layer) in enumerate(nodes):
@@ -47,7 +47,7 @@ def wire(nodes: list[Node]) -> Wiring:
                 origins[blob] = (position, port)
                 if layer.op_type == "Input":
                     wiring.inputs[blob] = position
-    wiring.outputs.extend(blob for blob in origins if blob not in read)
+    wiring.outputs.update((blob, origin) for blob, origin in origins.items() if blob not in read)
     return wiring
 
 

@@ -30,6 +30,8 @@ class Value:
     port: int = 0
     tensor: TensorProto | None = None
     """Of an initializer."""
+    digest: bytes = b""
+    """The hash of an initializer's data."""
     fixed: bool = False
     """It does not depend on the model's inputs."""
     shape: Shape | None = None
@@ -46,6 +48,8 @@ class Node:
     inputs: list[Value | None] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
+    digests: dict[str, bytes] = field(default_factory=dict)
+    """The hash of each attribute that is a tensor."""
     is_call: bool = False
     in_control_flow: bool = False
     position: int = 0
@@ -61,6 +65,7 @@ class Graph:
         self.nodes: list[Node] = []
         self.values: dict[str, Value] = {}
         self.faults: list[Fault] = []
+        self.outputs: list[Value] = []
         self.weights = Weights()
         self._functions = {(domain_of(each.domain), each.name, each.overload): each for each in model.functions}
         self._calls: list[FunctionProto] = []
@@ -92,10 +97,9 @@ class Graph:
         for tensor in graph.initializer:
             self._initializer(tensor, copy, scope)
         for sparse in graph.sparse_initializer:
-            self.weights.take(sparse.values)
-            self.weights.take(sparse.indices)
+            digest = self.weights.take(sparse.values) + self.weights.take(sparse.indices)
             dense = TensorProto(dims=sparse.dims, data_type=sparse.values.data_type, data_location=TensorProto.EXTERNAL)
-            self._declare(sparse.values.name, dense, copy, scope)
+            self._declare(sparse.values.name, dense, digest, copy, scope)
         inputs = []
         for info in graph.input:
             if info.name not in scope.maps[0]:
@@ -109,18 +113,21 @@ class Graph:
         for info in graph.output:
             if info.name in scope:
                 _restate(info, copy.output.add(), scope)
+                if parent is None:
+                    self.outputs.append(scope[info.name])
             else:
                 message = f"nothing produces the graph's output {text(info.name)}"
                 (parent.faults if parent else self.faults).append(Fault("dangling_input", "output", message, True))
         return inputs
 
     def _initializer(self, tensor: TensorProto, copy: GraphProto, scope: Scope) -> None:
-        if tensor.data_location != TensorProto.EXTERNAL or not self._calls:  # a function's were taken at its first call
-            self.weights.take(tensor)
-        self._declare(tensor.name, tensor, copy, scope)
+        is_hashed = tensor.data_location == TensorProto.EXTERNAL and self._calls  # at the function's first call
+        digest = b"" if is_hashed else self.weights.take(tensor)
+        self._declare(tensor.name, tensor, digest, copy, scope)
 
-    def _declare(self, name: str, tensor: TensorProto, copy: GraphProto, scope: Scope) -> None:
+    def _declare(self, name: str, tensor: TensorProto, digest: bytes, copy: GraphProto, scope: Scope) -> None:
         value = scope[name] = self._value(name)
+        value.digest = b"" if self._calls else digest  # in a function, only the first call would have one
         value.tensor, value.fixed, value.shape, value.data_type = tensor, True, tuple(tensor.dims), tensor.data_type
         copy.initializer.append(tensor)
         copy.initializer[-1].name = value.id
@@ -181,7 +188,8 @@ class Graph:
         twin.output.extend(value.id if value.name else "" for value in node.outputs)
         for key, attribute in node.attributes.items():
             if attribute.HasField("t") and attribute.t.data_location != TensorProto.EXTERNAL:
-                self.weights.take(attribute.t)
+                digest = self.weights.take(attribute.t)
+                node.digests[key] = b"" if self._calls else digest
             if attribute.HasField("g"):
                 self._graph(attribute.g, twin.attribute.add(name=key, type=AttributeProto.GRAPH).g, scope, node, passed)
             else:

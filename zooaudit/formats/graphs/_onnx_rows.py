@@ -1,5 +1,6 @@
 """From the bytes of an ONNX model to its rows: fields, operators, workloads, faults and the model with its totals."""
 
+import hashlib
 from collections.abc import Generator, Iterable
 from typing import Any
 
@@ -16,7 +17,7 @@ from zooaudit.formats.graphs._onnx_macs import cost
 from zooaudit.formats.graphs._onnx_shapes import infer, reason, stated
 from zooaudit.formats.graphs._onnx_tensors import INDEX_TYPES, attribute_value, describe, elements, text
 from zooaudit.records.base import Field, layout
-from zooaudit.records.graphs import Model, Op
+from zooaudit.records.graphs import Model, Op, OpWeights, Output
 
 PROTOBUF_BYTES = 2**31
 _SETTINGS_AS_INPUTS = ("Resize", "Upsample", "Clip", "Pad", "Dropout")  # attributes until opsets 9 to 12
@@ -64,6 +65,8 @@ def rows(source: Input) -> Rows:
             )
         )
     yield Batch(Op, sorted(ops, key=lambda op: op.position))
+    yield from (OpWeights(node.position, key) for node in graph.nodes if (key := _weights_key(node)))
+    yield from (Output(each.name, each.producer.position, each.port) for each in graph.outputs if each.producer)
     yield from workloads.values()
     yield from graph.faults
     yield from (fault._replace(position=node.position) for node in graph.nodes for fault in node.faults)
@@ -135,6 +138,12 @@ def _new_weights(node: Node, counted: set[Value]) -> list[Value]:
             counted.add(value)
             weights.append(value)
     return weights
+
+
+def _weights_key(node: Node) -> str | None:
+    digests = [value.digest if value else b"" for value in node.inputs]
+    digests += [digest for _, digest in sorted(node.digests.items())]
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16] if any(digests) else None
 
 
 def _essence(node: Node, attrs: dict[str, Any]) -> dict[str, Any]:

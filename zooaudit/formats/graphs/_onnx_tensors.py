@@ -23,11 +23,11 @@ class Weights:
         self._bytes = 0
         self._complete = True
 
-    def take(self, tensor: TensorProto) -> None:
-        """Hashes the tensor's data, and removes it unless it is small."""
+    def take(self, tensor: TensorProto) -> bytes:
+        """Return the hash of the tensor (empty for external data), and remove its data unless it is small."""
         if tensor.data_location == TensorProto.EXTERNAL:
             self._complete = False
-            return
+            return b""
         data = tensor.raw_data or _typed_bytes(tensor)
         digest = hashlib.sha256(repr((tensor.data_type, list(tensor.dims))).encode())
         digest.update(data)
@@ -37,6 +37,7 @@ class Weights:
             for field in _DATA_FIELDS:
                 tensor.ClearField(field)
             tensor.data_location = TensorProto.EXTERNAL  # shape inference then knows that it has no values
+        return self._digests[-1]
 
     def summary(self) -> tuple[str | None, int | None]:
         if not (self._complete and self._digests):

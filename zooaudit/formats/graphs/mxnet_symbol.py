@@ -43,11 +43,12 @@ READER = Reader(
     notes=(
         "MXNet 0.8 to 2.0, as JSON or as a pipe table with one row per node. Most files do not state their input size: "
         "set `input_shapes` to get shapes and MACs. MACs count convolutions and dense layers, also in fused subgraphs. "
-        "`PREFIX-0000.params` beside `PREFIX-symbol.json` is hashed, not read."
+        "`PREFIX-0000.params` beside `PREFIX-symbol.json` is hashed, and checked to be whole."
     ),
     schemas=("mxnet-symbol",),
     matches=matches,
     read=read,
+    version=2,
     promised_by=r".+-symbol\.json",
     companions=_companions,
     settings=("input_shapes",),

@@ -37,5 +37,6 @@ READER = Reader(
     binary=True,
     promised_by=r".+\.param\.bin",
     companions=companions,
+    version=2,
     settings=("input_shapes",),
 )

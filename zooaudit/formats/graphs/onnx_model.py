@@ -54,5 +54,6 @@ READER = Reader(
     loose=True,
     binary=True,
     promised_by=r".+\.onnx",
+    version=2,
     settings=("input_shapes",),
 )
