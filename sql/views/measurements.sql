@@ -36,15 +36,18 @@ WITH new_parts AS (
            coalesce(p.runtime_version, v.runtime_version) AS runtime_version, v.lineage AS profile_lineage
     FROM new_parts v JOIN store.profile_rows p USING (part_id)
     WHERE p.iteration_s > 0
+), new_names AS (
+    -- Maps, not outer joins: see "Outer joins" in docs/architecture.md.
+    SELECT map_from_entries(list((old_name, new_name)) FILTER (field = 'model')) AS models,
+           map_from_entries(list((old_name, new_name)) FILTER (field = 'device')) AS devices,
+           map_from_entries(list((old_name, new_name)) FILTER (field = 'runtime')) AS runtimes,
+           map_from_entries(list((old_name, new_name)) FILTER (field = 'metric')) AS metrics
+    FROM store.aliases
 ), renamed AS (
     SELECT s.* EXCLUDE (is_benchmark_name) REPLACE (
-               coalesce(m.new_name, s.model) AS model, coalesce(d.new_name, s.device) AS device,
-               coalesce(r.new_name, s.runtime) AS runtime, coalesce(x.new_name, s.metric) AS metric)
-    FROM stated s
-    LEFT JOIN store.aliases m ON m.field = 'model' AND m.old_name = s.model
-    LEFT JOIN store.aliases d ON d.field = 'device' AND d.old_name = s.device
-    LEFT JOIN store.aliases r ON r.field = 'runtime' AND r.old_name = s.runtime
-    LEFT JOIN store.aliases x ON x.field = 'metric' AND x.old_name = s.metric
+               coalesce(models[s.model], s.model) AS model, coalesce(devices[s.device], s.device) AS device,
+               coalesce(runtimes[s.runtime], s.runtime) AS runtime, coalesce(metrics[s.metric], s.metric) AS metric)
+    FROM stated s, new_names
 )
 SELECT md5(concat(model, chr(31), device, chr(31), runtime, chr(31), variant, chr(31), metric, chr(31), unit, chr(31),
                   profile_lineage))[:12] AS series_id,
