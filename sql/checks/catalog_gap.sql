@@ -7,15 +7,15 @@ WITH catalogs AS (
     SELECT version_id, part_id, framework
     FROM store.heads JOIN store.parts USING (content_id) JOIN store.catalog_rows USING (part_id)
     WHERE is_current
-), forms AS (
+), distinct_nodes AS (
     SELECT DISTINCT framework, runtime, op_type, attr_keys
     FROM store.graphs JOIN store.op_rows USING (part_id)
     WHERE is_current AND framework IN (SELECT framework FROM catalogs)
 ), used AS (  -- only what the runtime has: a custom operator is no gap
-    SELECT framework, op_type, NULL AS key, NULL AS name FROM forms JOIN store.runtime_op_rows USING (runtime, op_type)
+    SELECT framework, op_type, NULL AS key, NULL AS name FROM distinct_nodes JOIN store.runtime_op_rows USING (runtime, op_type)
     UNION
     SELECT framework, op_type, key, name
-    FROM (SELECT *, unnest(attr_keys) AS key FROM forms) JOIN store.runtime_attr_rows USING (runtime, op_type, key)
+    FROM (SELECT *, unnest(attr_keys) AS key FROM distinct_nodes) JOIN store.runtime_attr_rows USING (runtime, op_type, key)
 ), gaps AS (
     SELECT c.version_id,
            list(DISTINCT u.op_type ORDER BY u.op_type) FILTER (o.op_type IS NULL) AS lacked_ops,

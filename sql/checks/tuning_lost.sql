@@ -4,7 +4,7 @@
 -- advice: Restore its record, or models that use it compile untuned; accept if it was dropped on purpose.
 -- reads: tuning, graph
 -- baseline: tuning
--- What an untuned schedule costs is not in any log, so this gives the tuned time that each model had in the workload.
+-- No log has the cost of an untuned schedule, so the message gives the time that each model took when it was tuned.
 SELECT version_id, subject, hardware || match_key AS key, cost_s IS NULL AS failed,
        if(failed, concat(
            format('{} has no successful record any more; it took {}', subject, duration(baseline_s)),

@@ -9,7 +9,7 @@
 WITH judged AS (
     SELECT *, if(unit_factor IS NULL, ratio > 1 + $threshold, NULL) AS failed, cost_s - baseline_s AS added_s
     FROM tuning_changes WHERE cost_s IS NOT NULL
-), priced AS (
+), with_model_costs AS (
     SELECT j.*,
            array_to_string([store.milliseconds(u.nodes * added_s) || ' to ' || u.path FOR u IN users[:3]], ', ')
                || store.more_models(models, 3) AS price
@@ -24,7 +24,7 @@ SELECT version_id, line, subject, hardware || match_key AS key, failed,
        if(failed, '{n} tuned workload{s} slower in ' || path, NULL) AS title,
        if(failed, json_object('before', baseline_s, 'after', cost_s, 'unit', 's', 'ratio', ratio,
                               'notes', if(price IS NULL, [], ['Adds ' || price || '.'])), NULL) AS details
-FROM priced
+FROM with_model_costs
 UNION ALL BY NAME
 SELECT DISTINCT version_id, hardware || match_key AS key, true AS is_baseline
 FROM store.heads JOIN store.parts USING (content_id) JOIN store.task_rows USING (part_id)

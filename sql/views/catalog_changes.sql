@@ -6,7 +6,7 @@ CREATE MACRO store.at_nodes(names, nodes) AS
 if(nodes = 1, 'node ', counted(nodes, 'node') || ': ') || array_to_string(names[:3], ', ')
     || if(nodes > 3, format(' and {:,} more', nodes - 3), '');
 
--- What a type is, in whichever words a catalog gives it; NULL for a name of the catalog's own, such as an enum's.
+-- The common name of a type, however a catalog spells it; NULL for a catalog's own type, such as an enum.
 CREATE MACRO store.type_kind(type) AS
 CASE WHEN regexp_matches(type, '^(Shape|tuple of <(int|long)|u?int\d*(\[\]|_array|s)$)') THEN 'integers'
      WHEN regexp_matches(type, '^(tuple of <(float|double)|float\d*(\[\]|_array|s)$)') THEN 'floats'

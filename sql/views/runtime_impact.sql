@@ -42,8 +42,8 @@ WITH graphs AS (
 SELECT r.runtime, g.source, g.path, g.runtime AS judged_by, r.* EXCLUDE (runtime, version_id), version_id
 FROM reasons r JOIN graphs g USING (version_id);
 
--- What the conformance checks report: each graph's faults, all under the one cause that names its incident. That is
--- its gravest fault, and among equals the one it already stands under, else the one that most graphs share.
+-- What the conformance checks report: each graph's faults, grouped under its main fault, which names the incident.
+-- That is the most severe one. On a tie, prefer the one already reported, then the one that most graphs share.
 CREATE VIEW store.reported_faults AS
 WITH faults AS (
     SELECT *, concat_ws(' ', runtime, if(refused, 'refuses', 'misreads'), code, subject,
@@ -54,13 +54,13 @@ WITH faults AS (
            (source, path, own_cause) IN (SELECT (source, path, cause) FROM store.findings WHERE closed_run IS NULL)
                AS stands
     FROM faults
-), led AS (
+), with_main_fault AS (
     SELECT *, first({cause: own_cause, subject: subject, refused: refused}) OVER (
         PARTITION BY version_id ORDER BY store.gravity(severity) DESC, stands DESC, sharing DESC, code <> 'unknown_op',
                                          own_cause) AS lead
     FROM ranked
 ), counts AS (
-    SELECT *, count(DISTINCT version_id) OVER (PARTITION BY lead.cause) AS models FROM led
+    SELECT *, count(DISTINCT version_id) OVER (PARTITION BY lead.cause) AS models FROM with_main_fault
 )
 SELECT version_id, runtime, code, subject, refused, severity, message, line, nodes, lead.cause AS cause,
        concat(if(models = 1, '{path}', counted(models, 'model')),

@@ -1,4 +1,4 @@
--- An aggregate: the power of a thousand by which costs jumped, if at least two did, and four in five of all.
+-- An aggregate: the power of 1000 by which costs changed, if at least two costs and 80% of all changed that much.
 CREATE MACRO store.cost_jump(ratio) AS
 if(count_if(store.thousands(ratio) <> 0) >= greatest(2, 0.8 * count(ratio)),
    pow(1000, nullif(store.thousands(quantile_disc(ratio, 0.5)), 0)), NULL);

@@ -1,4 +1,4 @@
-"""Takes the rows of two graphs; gives what was edited: operators, attributes, wiring, inputs, outputs and weights."""
+"""Compare the rows of two graphs, and list the edits to operators, attributes, wiring, inputs, outputs and weights."""
 
 import json
 from collections import defaultdict
@@ -68,7 +68,7 @@ def changes(old: Structure, new: Structure) -> list[Change]:
         return [Change("framework", text, before=old.framework, after=new.framework)]
     before, after = _graphs(old, new)
     pairs, edits = (None, []) if are_alike(before, after) else _fewest_edits(before, after)
-    # Callers find inputs and outputs by name, so a new one counts, unless the whole graph was named anew.
+    # Callers find inputs and outputs by name, so a new one counts, unless most operators were renamed too.
     old_names, new_names = ({op.name for op in each.operators} for each in (old, new))
     named = 2 * len(old_names & new_names) >= min(len(old_names), len(new_names)) and new.framework != "pnnx"
     found = [
@@ -101,7 +101,7 @@ def _weights_moved(old: Graph, new: Graph, pairs: Mapping[int, int] | None) -> b
 
 
 def _graphs(old: Structure, new: Structure) -> tuple[Graph, Graph]:
-    """What only one side can tell is left out of both."""
+    """Build both graphs, leaving out names and outputs that are known on one side only."""
     named = _input_names(old) == _input_names(new)
     old_heads, new_heads = _heads(old), _heads(new)
     if not (old_heads and new_heads):
@@ -170,31 +170,31 @@ def _graph(structure: Structure, named_inputs: bool, heads: Mapping[str, Edge]) 
 def _fewest_edits(old: Graph, new: Graph) -> tuple[dict[int, int], list[Change]]:
     """Return the pairing of nodes that needs the fewest edits, and those edits."""
     scripts = []
-    for forth in matchings(old, new):
-        edits = list(_edits(old, new, forth))
-        scripts.append((len({(edit.change, edit.node, edit.line) for edit in edits}), forth, edits))
+    for old_to_new in matchings(old, new):
+        edits = list(_edits(old, new, old_to_new))
+        scripts.append((len({(edit.change, edit.node, edit.line) for edit in edits}), old_to_new, edits))
         if scripts[-1][0] <= 1:
             break
     return min(scripts, key=lambda script: script[0])[1:]
 
 
-def _edits(old: Graph, new: Graph, forth: Mapping[int, int]) -> Iterator[Change]:
-    back = {b: a for a, b in forth.items()}
-    old_origins, new_origins = _origins(old, forth), _origins(new, {b: b for b in back})
+def _edits(old: Graph, new: Graph, old_to_new: Mapping[int, int]) -> Iterator[Change]:
+    new_to_old = {b: a for a, b in old_to_new.items()}
+    old_origins, new_origins = _origins(old, old_to_new), _origins(new, {b: b for b in new_to_old})
 
     def is_same(before: Edge, after: Edge) -> bool:
-        if before[0] in forth and after[0] in back:
-            return (forth[before[0]], before[1]) == after
+        if before[0] in old_to_new and after[0] in new_to_old:
+            return (old_to_new[before[0]], before[1]) == after
         ours, theirs = old_origins[before[0]], new_origins[after[0]]
         return ours == theirs or not ours.isdisjoint(theirs)
 
     for index, node in enumerate(new.nodes):
-        if index not in back:
+        if index not in new_to_old:
             if node.is_operator:
                 place = f" after {new.nodes[node.inputs[0][0]].name}" if node.inputs else ""
                 yield _about(node, "added", f"added{place}", after=_type(node))
             continue
-        was = old.nodes[back[index]]
+        was = old.nodes[new_to_old[index]]
         if was.op_type != node.op_type:
             yield _about(node, "replaced", f"replaces {_type(was)} {was.name}", None, _type(was), _type(node))
         elif was.essence != node.essence and node.is_operator:
@@ -203,12 +203,12 @@ def _edits(old: Graph, new: Graph, forth: Mapping[int, int]) -> Iterator[Change]
             before, after = _sources(old, was), _sources(new, node)
             yield _about(node, "rewired", f"now reads {after}, was {before}", "inputs", before, after)
     for index, node in enumerate(old.nodes):
-        if index not in forth and node.is_operator:
+        if index not in old_to_new and node.is_operator:
             yield _about(node._replace(line=None), "removed", "removed", before=_type(node))
 
 
 def _origins(graph: Graph, matched: Mapping[int, int]) -> list[frozenset[int]]:
-    """The nearest matched nodes at or above each node, so that reading through an added one is not also a rewiring."""
+    """Find the nearest matched nodes at or above each node, so that an inserted node is not also a rewiring."""
     origins: list[frozenset[int]] = [frozenset()] * len(graph.nodes)
     for index in graph.order:
         if index in matched:

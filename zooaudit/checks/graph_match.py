@@ -1,6 +1,6 @@
-"""Takes two graphs; gives which node of the old is which node of the new, whatever their names and order.
+"""Match the nodes of an old graph to those of a new one, whatever their names and order.
 
-Each node has a hash of all that feeds it and one of all that it feeds. An edit spoils at most one of the two for any
+Each node has a hash of all that feeds it and one of all that it feeds. An edit changes at most one of the two for any
 other node, so unique hashes give anchors, and matches spread from those along the edges. The evidence is used from
 the strongest to the weakest, and each kind takes one pass over the graph. Repeated blocks can mislead any one order
 of the evidence, so a few orders are offered, for the caller to take the one with the fewest edits.
@@ -94,10 +94,10 @@ def matchings(old: Graph, new: Graph) -> Iterator[dict[int, int]]:
     up, down = (old.up, new.up), (old.down, new.down)
     types_up = old.upstream(old.types), new.upstream(new.types)
     types_down = old.downstream(old.types), new.downstream(new.types)
-    for witnesses, trusts_attributes in (([up, down], True), ([down], True), ([up], True), ([up, down], False)):
+    for key_sets, trusts_attributes in (([up, down], True), ([down], True), ([up], True), ([up, down], False)):
         m = _Matching(old, new)
         m.anchor((old.whole, new.whole))
-        m.anchor(*witnesses)
+        m.anchor(*key_sets)
         m.anchor(up, down)
         m.spread(labels)
         m.anchor(types_up, types_down)
@@ -106,25 +106,25 @@ def matchings(old: Graph, new: Graph) -> Iterator[dict[int, int]]:
             m.spread(labels, types, roles)
         m.anchor((old.surroundings(2), new.surroundings(2)))
         m.spread(labels)
-        m.pair_twins()
+        m.pair_identical()
         m.bridge(labels)
         m.anchor(([node[:2] for node in old.nodes], [node[:2] for node in new.nodes]))
         m.spread(labels, types)
         m.bridge(labels, types)
         m.spread(labels, types, roles)
-        yield m.forth
+        yield m.old_to_new
 
 
 class _Matching:
     def __init__(self, old: Graph, new: Graph) -> None:
         self.old, self.new = old, new
-        self.forth: dict[int, int] = {}
-        self.back: dict[int, int] = {}
+        self.old_to_new: dict[int, int] = {}
+        self.new_to_old: dict[int, int] = {}
 
-    def anchor(self, *witnesses: tuple[Keys, Keys]) -> None:
-        """Pairs the nodes whose key is unique on both sides, unless another witness pairs either differently."""
+    def anchor(self, *key_sets: tuple[Keys, Keys]) -> None:
+        """Pairs the nodes whose key is unique on both sides, unless another key set pairs either differently."""
         pairs: set[Edge] = set()
-        for old_keys, new_keys in witnesses:
+        for old_keys, new_keys in key_sets:
             old, new = _grouped(range(len(old_keys)), old_keys), _grouped(range(len(new_keys)), new_keys)
             pairs |= {(at[0], new[key][0]) for key, at in old.items() if len(at) == len(new.get(key, ())) == 1}
         olds, news = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
@@ -132,51 +132,51 @@ class _Matching:
             if olds[a] == news[b] == 1:
                 self._pair(a, b)
 
-    def pair_twins(self) -> None:
-        """Of nodes that nothing tells apart, any pairing is right, if each is followed through before the next."""
+    def pair_identical(self) -> None:
+        """Pair identical nodes in any order. Match the neighbours of each pair before choosing the next."""
         old, new = self.old, self.new
         both = list(zip(old.up, old.down, strict=True)), list(zip(new.up, new.down, strict=True))
         for old_keys, new_keys in (both, (old.down, new.down), (old.up, new.up)):
-            waiting = _grouped((b for b in reversed(new.order) if b not in self.back), new_keys)
+            waiting = _grouped((b for b in reversed(new.order) if b not in self.new_to_old), new_keys)
             for a in old.order:
                 twins = waiting.get(old_keys[a], [])
-                while twins and a not in self.forth:
+                while twins and a not in self.old_to_new:
                     if self._pair(a, b := twins.pop()):
                         self.spread((old.labels, new.labels), start=[(a, b)])
 
-    def spread(self, *likenesses: tuple[Keys, Keys], start: Iterable[Edge] | None = None) -> None:
+    def spread(self, *similarities: tuple[Keys, Keys], start: Iterable[Edge] | None = None) -> None:
         """Pairs the unmatched neighbours of matched nodes where only one on each side is alike."""
-        queue = deque(self.forth.items() if start is None else start)
+        queue = deque(self.old_to_new.items() if start is None else start)
         while queue:
-            queue += [pair for pair in self._alike(*queue.popleft(), likenesses, False) if self._pair(*pair)]
+            queue += [pair for pair in self._alike(*queue.popleft(), similarities, False) if self._pair(*pair)]
 
-    def bridge(self, *likenesses: tuple[Keys, Keys]) -> None:
-        """The same past one unmatched node. Two such pairs can cross, so the rarest is taken and followed through."""
+    def bridge(self, *similarities: tuple[Keys, Keys]) -> None:
+        """Like `spread`, but across one unmatched node. Such pairs can conflict, so take the rarest first."""
         commonness = Counter(self.old.labels)
-        queue = list(self.forth.items())
+        queue = list(self.old_to_new.items())
         for a, b in queue:
-            if pairs := list(self._alike(a, b, likenesses, True)):
-                known = len(self.forth)
+            if pairs := list(self._alike(a, b, similarities, True)):
+                known = len(self.old_to_new)
                 self._pair(*(pair := min(pairs, key=lambda pair: commonness[self.old.labels[pair[0]]])))
-                self.spread(*likenesses, start=[pair])
-                queue += islice(reversed(self.forth.items()), len(self.forth) - known)
+                self.spread(*similarities, start=[pair])
+                queue += islice(reversed(self.old_to_new.items()), len(self.old_to_new) - known)
                 queue += [(a, b)] * (len(pairs) <= FAR_NEIGHBOURS)
 
-    def _alike(self, a: int, b: int, likenesses: Sequence[tuple[Keys, Keys]], past_unmatched: bool) -> Iterator[Edge]:
+    def _alike(self, a: int, b: int, similarities: Sequence[tuple[Keys, Keys]], past_unmatched: bool) -> Iterator[Edge]:
         old, new = self.old, self.new
         for old_edges, new_edges in ((old.producers, new.producers), (old.consumers, new.consumers)):
-            olds = _near(old_edges, a, self.forth, past_unmatched)
-            news = _near(new_edges, b, self.back, past_unmatched) if olds else []
-            for old_keys, new_keys in likenesses if news else ():
-                theirs = _by_slot(news, new_keys, self.back)
-                for key, ours in _by_slot(olds, old_keys, self.forth).items():
+            olds = _near(old_edges, a, self.old_to_new, past_unmatched)
+            news = _near(new_edges, b, self.new_to_old, past_unmatched) if olds else []
+            for old_keys, new_keys in similarities if news else ():
+                theirs = _by_slot(news, new_keys, self.new_to_old)
+                for key, ours in _by_slot(olds, old_keys, self.old_to_new).items():
                     if len(ours) == len(theirs.get(key, ())) == 1:
                         yield ours[0], theirs[key][0]
 
     def _pair(self, a: int, b: int) -> bool:
-        if a in self.forth or b in self.back:
+        if a in self.old_to_new or b in self.new_to_old:
             return False
-        self.forth[a], self.back[b] = b, a
+        self.old_to_new[a], self.new_to_old[b] = b, a
         return True
 
 

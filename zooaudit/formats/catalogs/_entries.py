@@ -1,4 +1,4 @@
-"""What the two catalog readers share: a look at the head of a JSON file, and the problem of one bad entry."""
+"""Helpers of both catalog readers: scan the start of a JSON file, and validate its entries."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,14 +12,14 @@ MOST_WORDED = 20
 
 
 def events(head: Head) -> Iterator[tuple[str, str, Any]]:
-    """Path, event and value, as far as the head goes."""
+    """Yield the JSON parser's path, event and value, until the head of the file ends."""
     import ijson
 
     with suppress(ijson.JSONError, ValueError, ArithmeticError):
         yield from ijson.parse(decode(head.data)[0].encode(), buf_size=256)
 
 
-class Judge:
+class EntryValidator:
     """Validates the entries of one file and keeps the problems of the bad ones."""
 
     def __init__(self) -> None:

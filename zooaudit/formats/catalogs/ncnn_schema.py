@@ -9,7 +9,7 @@ from zooaudit.formats.base.defaults import spelled
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.validation import schema
-from zooaudit.formats.catalogs._entries import Judge, events, rest
+from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
 from zooaudit.records.base import Problem, layout
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 
@@ -33,7 +33,7 @@ def matches(head: Head) -> bool:
 
 def read(source: Input) -> Rows:
     document = source.document()
-    judge, layer_rules, param_rules = Judge(), schema("ncnn-schema"), schema("ncnn-schema-param")
+    validator, layer_rules, param_rules = EntryValidator(), schema("ncnn-schema"), schema("ncnn-schema-param")
     layer_shape, param_shape = Shape(layer_rules, "layer"), Shape(param_rules, "layer.id")
     ops: list[CatalogOp] = []
     attrs: list[CatalogAttr] = []
@@ -43,15 +43,15 @@ def read(source: Input) -> Rows:
         layer_shape.observe(own)
         for param in written.values():
             param_shape.observe(param)
-        sound = judge.accepts(layer_rules, own, f"/{name}")
-        params = {key: each for key, each in written.items() if judge.accepts(param_rules, each, f"/{name}/{key}")}
+        sound = validator.accepts(layer_rules, own, f"/{name}")
+        params = {key: each for key, each in written.items() if validator.accepts(param_rules, each, f"/{name}/{key}")}
         if isinstance(layer, dict):
             ops.append(_op(name, own if sound else {}, complete=sound and len(params) == len(written)))
             attrs += _attrs(name, params)
     yield from layer_shape.fields()
     yield from param_shape.fields()
-    if judge.problems and not attrs:
-        raise Rejected.because(judge.problems[0])
+    if validator.problems and not attrs:
+        raise Rejected.because(validator.problems[0])
     if not ops:
         raise Rejected("no_records", "it lists no layer")
     orders = [layer[WEIGHTS] for layer in document.values() if isinstance(layer, dict) and WEIGHTS in layer]
@@ -59,7 +59,7 @@ def read(source: Input) -> Rows:
     if any(isinstance(order, dict) and len(order) > 1 for order in orders) and _is_sorted(document):
         yield _SORTED
         ops = [op._replace(weights=None) if len(op.weights or ()) > 1 else op for op in ops]
-    yield from (*judge.problems, Catalog("ncnn"), *ops, *attrs)
+    yield from (*validator.problems, Catalog("ncnn"), *ops, *attrs)
 
 
 def _op(name: str, own: dict[str, Any], *, complete: bool) -> CatalogOp:

@@ -10,7 +10,7 @@ from zooaudit.formats.base.defaults import spelled
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.validation import schema
-from zooaudit.formats.catalogs._entries import Judge, events, rest
+from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
 from zooaudit.records.base import layout
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 
@@ -22,7 +22,7 @@ _IN_COLUMNS = ("name", "category", "identifier", "operator", "attributes")
 
 
 def matches(head: Head) -> bool:
-    """Many lists have objects with a `name` and `inputs`, so it takes a further sign of Netron's."""
+    """Many lists have objects with a `name` and `inputs`, so a key that is typical of Netron is needed too."""
     if not re.match(rb"\[\s*\{", head.data) or b'"name"' not in head.data:
         return False
     paths = {path.removeprefix("item.").removeprefix("schema.") for path, _, _ in events(head)}
@@ -35,7 +35,7 @@ def matches(head: Head) -> bool:
 
 def read(source: Input) -> Rows:
     document = source.document()
-    judge, rules = Judge(), schema("netron-catalog")
+    validator, rules = EntryValidator(), schema("netron-catalog")
     shape = Shape(rules)
     entries: dict[str, list[Entry]] = defaultdict(list)
     damaged: set[str] = set()
@@ -48,15 +48,19 @@ def read(source: Input) -> Rows:
         elif isinstance(written, dict) and len(written) > 1:
             layouts.add("flat")
         shape.observe(entry)
-        if judge.accepts(rules, entry, f"/{number}"):
+        if validator.accepts(rules, entry, f"/{number}"):
             entries[entry["name"]].append(entry)
         elif isinstance(entry, dict) and isinstance(entry.get("name"), str) and entry["name"]:
             damaged.add(entry["name"])
     yield from (*shape.fields(), *map(layout, sorted(layouts)))
     if not entries:
-        raise Rejected.because(judge.problems[0]) if judge.problems else Rejected("no_records", "it lists no operator")
+        raise (
+            Rejected.because(validator.problems[0])
+            if validator.problems
+            else Rejected("no_records", "it lists no operator")
+        )
     framework = _framework(entries)
-    yield from (*judge.problems, Catalog(framework))
+    yield from (*validator.problems, Catalog(framework))
     for name, versions in entries.items():
         versions.sort(key=lambda entry: (entry.get("version", entry.get("since_version", 0)), to_json(entry)))
         merged = {key: value for entry in versions for key, value in entry.items()}
@@ -68,7 +72,7 @@ def read(source: Input) -> Rows:
 
 
 def _attrs(op_type: str, versions: list[Entry], *, by_position: bool) -> Iterator[CatalogAttr]:
-    """An operator that is listed more than once has the attributes of all its entries, the newest describing them."""
+    """An operator that is listed more than once has the attributes of all its entries, and the newest entry wins."""
     found: dict[str, Entry] = {}
     for entry in versions:
         for position, attr in enumerate(entry.get("attributes", ())):

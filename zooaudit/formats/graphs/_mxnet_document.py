@@ -1,4 +1,4 @@
-"""From the bytes of an MXNet symbol, in either rendering, to a validated document with its fields and problems."""
+"""Parse and validate an MXNet symbol, written as JSON or as a table."""
 
 import json
 import re
@@ -16,9 +16,9 @@ from zooaudit.formats.base.validation import schema
 from zooaudit.records.base import Field, Problem, Wrapper, layout
 from zooaudit.records.graphs import Fault
 
-UNSTAMPED = 800  # what the runtime takes a file without a version for
+ASSUMED_VERSION = 800  # the version that MXNet assumes when a file states none
 LOST = {"op": "null", "name": "(unreadable row)", "inputs": []}
-"""Stands in for a node that a table has lost, so that the indices of the others hold."""
+"""A placeholder for an unreadable row, so that the other nodes keep their indices."""
 
 _LAYOUTS = ((20000, "2.0"), (1201, "0.12.1"), (900, "0.9"))
 _ROW = re.compile(r"\s*\|\s*(?:(\d{1,9})_[^|]*|misc\s*)\|[^|]*\|\s*default:(.*?)\|?\s*")
@@ -30,7 +30,7 @@ class Document(NamedTuple):
     graph: dict[str, Any]
     version: int
     lines: list[int]
-    """Of each node, counting a node before those of its subgraphs. Empty, or of another length, if not known."""
+    """The line of each node, with a node before those of its subgraphs. If unknown, the length does not match."""
     faults: list[Fault]
     extra: bytes | None
 
@@ -50,7 +50,7 @@ def parse(source: Input) -> Generator[Field | Problem, None, Document]:
     yield from shape.fields()
     if problem := rules.violation(graph):
         raise Rejected.because(problem)
-    version = int(graph.get("attrs", {}).get("mxnet_version", ("int", UNSTAMPED))[1])
+    version = int(graph.get("attrs", {}).get("mxnet_version", ("int", ASSUMED_VERSION))[1])
     yield layout(next((name for since, name in _LAYOUTS if version >= since), "0.8"))
     return Document(graph, version, lines, _escapes(data, source.first_line), shape.unknown(graph))
 

@@ -1,4 +1,4 @@
-"""A validated MXNet document as linked nodes, with subgraphs laid out flat and each variable given its role."""
+"""Link the nodes of an MXNet document, flatten its subgraphs, and mark each variable as data, weight or label."""
 
 import graphlib
 import re
@@ -22,7 +22,7 @@ REARRANGING = frozenset(
     """Reshape Flatten Cast amp_cast _copy BlockGrad transpose SwapAxis expand_dims squeeze Concat _rnn_param_concat
     _npi_concatenate _np_reshape _npx_reshape _contrib_quantize _contrib_quantize_v2""".split()  # noqa: SIM905
 )
-"""Operators that keep the number of elements, so what enters them has the role of what leaves."""
+"""Operators that only rearrange elements. Their inputs have the same role as their output."""
 
 _UPGRADED_BELOW = 10901
 _WEIGHTED = re.compile(
@@ -39,7 +39,7 @@ Entry = tuple["Node", int]
 
 
 class Node:
-    """A variable or an operator. The class attributes are the defaults, which keeps making one cheap."""
+    """A variable or an operator. Defaults are class attributes, so that creating a node is fast."""
 
     operator: Operator | None = None
     inputs: Sequence[Entry] = ()
@@ -49,7 +49,7 @@ class Node:
     bound = 0
     """How many of its inputs stand for variables of its subgraphs."""
     position = 0
-    """Of an operator, its row; of a data input, -1 - its place among them."""
+    """For an operator, its row number. For the data input number k, -1 - k."""
     uses = 0
     role = 0
     extra: bytes | None = None
@@ -101,7 +101,7 @@ class Graph:
         self._faults.append((node, Fault(code, subject, message, True)))
 
     def _add(self, graph: dict[str, Any], parent: Node | None, outer: Sequence[Entry | None]) -> list[Entry]:
-        """Adds a graph's nodes and returns its heads. Its variables stand for `outer`, in order."""
+        """Add a graph's nodes and return its outputs. Its variables refer to the entries of `outer`, in order."""
         raws = graph["nodes"]
         legacy = self._legacy and parent is None
         nodes = []
@@ -252,7 +252,7 @@ def _slot_uses(operator: Operator, count: int) -> tuple[int, ...]:
 
 
 def _role(variable: Node) -> int:
-    """For a variable that no operator takes as a weight. Its tags decide before its name, which may be changed."""
+    """Guess the role of a variable that no operator takes as a weight. Tags are more reliable than its name."""
     name = variable.name
     if not variable.uses or variable.lost:
         return 0

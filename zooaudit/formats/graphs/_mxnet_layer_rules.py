@@ -55,7 +55,7 @@ def _weights(a: Attrs, weight: Dims, outputs: int) -> tuple[Dims | None, ...]:
 
 def _workload(a: Attrs, data: Dims, weight: Dims, pad: Dims, adj: Dims | None, dtype: str, out_dtype: str) -> Workload:
     ones = (1,) * len(pad)
-    layout = a["layout"] if _channels_last(a) else "NCHW"  # channels first has one name at every rank
+    layout = a["layout"] if _channels_last(a) else "NCHW"  # every channels-first layout is called NCHW
     return workloads.convolution(
         data, weight, a["stride"] or ones, pad * 2, a["dilate"] or ones, a["num_group"], dtype, out_dtype, layout, adj
     )

@@ -1,4 +1,4 @@
-"""All that follows from an MXNet operator's type and attributes alone, worked out once however often they recur."""
+"""Describe an MXNet operator from its type and attributes. Results are cached, because many nodes are equal."""
 
 import math
 import re
@@ -23,9 +23,9 @@ _RENAMED = {
 }
 _HINTS = re.compile(r"workspace|ctx|num_args|is_int|(cudnn|cublas|mkldnn)_.*")
 _NEUTRAL = {"stride": 1, "dilate": 1, "step": 1, "pad": 0, "adj": 0, "target_shape": 0}
-"""Tuples that mean the same when they are empty as when they hold this in every dimension."""
+"""For these attributes, an empty tuple means this value in every dimension."""
 _WINDOW = ("kernel", "stride", "pad", "pooling_convention")
-_STAND_INS = {"CuDNNBatchNorm": "BatchNorm"}  # only in GPU builds, so in no table
+_SAME_AS = {"CuDNNBatchNorm": "BatchNorm"}  # only in GPU builds, so in no table
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -47,13 +47,13 @@ class Operator:
 @lru_cache(maxsize=2**14)
 def operator(op_type: str, attrs: bytes, legacy: bool) -> Operator:
     """`attrs` is a JSON object; `legacy` says that the runtime would upgrade the keys of old files."""
-    name = _STAND_INS.get(op_type) or runtimes.mxnet_names().get(op_type, op_type)
+    name = _SAME_AS.get(op_type) or runtimes.mxnet_names().get(op_type, op_type)
     entry = _merged(name)
-    forgiven = _forgiven(name) if legacy else ()
+    ignored = _ignored_legacy_keys(name) if legacy else ()
     written = {
         key: value if isinstance(value, str) else to_json(value).decode()
         for key, value in _loads(attrs).items()
-        if not _is_hidden(key) and key not in forgiven
+        if not _is_hidden(key) and key not in ignored
     }
     renamed = _RENAMED.get(name, {})
     texts = {renamed.get(key, key): text for key, text in written.items()}
@@ -100,7 +100,7 @@ def _merged(name: str) -> dict[str, Any]:
     return {**found[0], "attributes": attributes} if found else {}
 
 
-def _forgiven(name: str) -> set[str]:
+def _ignored_legacy_keys(name: str) -> set[str]:
     prefixes = ["", *(f"{slot}_" for slot in _merged(name).get("inputs", ()))]
     return {prefix + key for prefix in prefixes for key in _LEGACY_KEYS}
 
@@ -124,7 +124,7 @@ def _values(entry: dict[str, Any], texts: dict[str, str]) -> tuple[dict[str, Any
 
 
 def _faults(op_type: str, texts: dict[str, str]) -> Iterator[Fault]:
-    """A fault names its runtime only when another one that has the operator does not share it."""
+    """Yield the faults of the attributes. A fault names its runtime only if the releases disagree."""
     judges = [release for release in runtimes.releases("mxnet") if op_type in _entries(release)]
     found: dict[tuple[str, str, str], list[str]] = {}
     for release in judges:

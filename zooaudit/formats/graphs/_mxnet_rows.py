@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from zooaudit.formats.base.contract import Batch, Rejected, Rows
 from zooaudit.formats.base.input import Companion, to_json
-from zooaudit.formats.graphs._mxnet_document import UNSTAMPED, Document
+from zooaudit.formats.graphs._mxnet_document import ASSUMED_VERSION, Document
 from zooaudit.formats.graphs._mxnet_graph import DATA, WEIGHT, Graph, Node
 from zooaudit.formats.graphs._mxnet_shapes import Inference, Outcome, infer, stated_shape
 from zooaudit.formats.graphs._mxnet_weights import weight_faults
 from zooaudit.records.graphs import Fault, Model, Op, OpWeights
 
 NOT_JUDGED = ["*"]
-"""The `attr_keys` of a node that no output depends on: the runtime looks up its operator and nothing more."""
+"""The `attr_keys` of a node that no output depends on. MXNet checks only that its operator exists."""
 
 _COUNTED = ("conv", "depthwise_conv", "deconv", "dense")
 _UNREACHED = Outcome()
@@ -44,7 +44,7 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
         reason,
         to_json([{"name": node.name, "shape": stated_shape(node.attrs, numpy)} for node in graph.inputs]),
         to_json([{"name": f"{node.name}:{port}" if port else node.name, "shape": None} for node, port in graph.heads]),
-        None if version == UNSTAMPED else f"mxnet {version // 10000}.{version // 100 % 100}.{version % 100}",
+        None if version == ASSUMED_VERSION else f"mxnet {version // 10000}.{version // 100 % 100}.{version % 100}",
         None,
         weights.sha256 if weights else None,
         weights.size if weights else None,

@@ -8,7 +8,7 @@ from zooaudit.records.graphs import Workload
 Dims = tuple[int, ...]
 Attrs = Mapping[str, Any]
 Shapes = tuple[Dims, ...]
-"""Of a node's inputs. Past the number that the rule `needs`, any may be None."""
+"""The shapes of a node's inputs. Only the first `needs` of them are sure to be known."""
 
 
 class Result(NamedTuple):
@@ -16,7 +16,7 @@ class Result(NamedTuple):
     expects: tuple[Dims | None, ...] = ()
     """The shape that each input must have, where the operator fixes it."""
     workload: Callable[[str, str], Workload] | None = None
-    """From the input and output types."""
+    """Builds the workload, given the element types of input and output."""
 
 
 Function = Callable[[Attrs, Shapes], Dims | Result]
@@ -40,7 +40,7 @@ RULES: dict[str, Rule] = {}
 
 
 def rule(names: str, needs: int | None = None) -> Callable[[Function], Function]:
-    """Enters a function in the table under each of the operator names, which spaces separate."""
+    """Register a shape rule for the operators in `names`, which are separated by spaces."""
 
     def register(function: Function) -> Function:
         RULES.update(dict.fromkeys(names.split(), Rule(function, needs)))

@@ -1,4 +1,4 @@
-"""Carries shapes through an MXNet graph by the table of rules, and sizes its weights on the way."""
+"""Infer the shapes of an MXNet graph's nodes and weights."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -21,13 +21,13 @@ Stated = tuple[int | None, ...]
 
 
 class Outcome(NamedTuple):
-    """What is known of an operator's outputs, or else why not."""
+    """An operator's output shapes, or the reason why they are unknown."""
 
     outputs: tuple[Dims, ...] | None = None
     expects: tuple[Dims | None, ...] = ()
     workload: Workload | None = None
-    obstacle: str | None = None
-    """None when an input's shape is what is missing."""
+    failure: str | None = None
+    """None if the cause is an input with an unknown shape."""
     mismatch: bool = False
 
 
@@ -38,7 +38,7 @@ class Inference:
         self.shapes: dict[Node, tuple[Dims, ...]] = {}
         self.outcomes: dict[Node, Outcome] = {}
         self.sizes: dict[Node, int] = {}
-        """Of weights whose shapes are unknown, but which together fill a known one."""
+        """Element counts of weights whose shapes are unknown, but whose total size is known."""
         self.mismatches: list[Node] = []
         self.needs_batch = False
         self._numpy, self._batch = numpy, batch
@@ -63,8 +63,8 @@ class Inference:
         seen = set()
         while node not in seen and node.operator:
             seen.add(node)
-            if obstacle := self.outcomes.get(node, Outcome()).obstacle:
-                return f"at {node.name} ({node.operator.op_type}), {obstacle}"
+            if failure := self.outcomes.get(node, Outcome()).failure:
+                return f"at {node.name} ({node.operator.op_type}), {failure}"
             unknown = [source for source, _ in node.heads or node.inputs if source not in self.shapes]
             if not unknown:
                 break
@@ -93,7 +93,7 @@ class Inference:
 
     def _visit(self, node: Node, operator: Operator) -> Outcome:
         if operator.kind == "control" or (node.parent and _in_control_flow(node)):
-            return Outcome(obstacle="shapes are not followed through loops and branches")
+            return Outcome(failure="shapes are not followed through loops and branches")
         known, dtypes = self.shapes, self._dtypes
         if node.heads:
             return self._unwrap(node, operator)
@@ -119,7 +119,7 @@ class Inference:
                 continue
             if shape is not None or (source in self._stated and not _fits(self._stated[source], expected)):
                 found = text(self._stated[source] if shape is None else shape)
-                return Outcome(obstacle=f"{source.name} is {found}, but must be {text(expected)}", mismatch=True)
+                return Outcome(failure=f"{source.name} is {found}, but must be {text(expected)}", mismatch=True)
             if source.operator is None:
                 known[source] = (expected,)
             elif not source.uses & DATA:
@@ -138,7 +138,7 @@ class Inference:
         return Outcome((*(self.shapes[head][port] for head, port in node.heads), *[_RANGE] * (2 if has_range else 0)))
 
     def _share(self, node: Node, size: int) -> None:
-        """Gluon reshapes and joins an RNN's weights, and leaves their input width open: they get what remains."""
+        """Split `size` among an RNN's joined weights. Gluon leaves their input width open, so those get the rest."""
         pending, seen, open_weights = [node], {node}, []
         while pending:
             node = pending.pop()
@@ -156,7 +156,7 @@ class Inference:
 
 
 def infer(graph: Graph, given: Mapping[str, Sequence[int]], numpy: bool) -> Inference:
-    """A first state is written with an open batch size. It is the dimension of an input with which all shapes fit."""
+    """Infer all shapes. An RNN's first state has no batch size, so try each input dimension until the shapes fit."""
     first = Inference(graph, given, numpy)
     if first.needs_batch:
         dims = [dim for node in graph.inputs for shape in first.shapes.get(node, ()) for dim in shape[:2]]
@@ -200,13 +200,13 @@ def _infer(operator: Operator, shapes: tuple[Dims | None, ...], dtype: str) -> O
     name = operator.name
     rule = RULES.get(name) or (RULES["_copy"] if name.endswith("_scalar") and operator.known else None)
     if rule is None:
-        return Outcome(obstacle="there is no shape rule for the operator")
+        return Outcome(failure="there is no shape rule for the operator")
     if None in shapes[: rule.needs]:
         return Outcome()
     try:
         result = rule.apply(operator.values, shapes)  # type: ignore[arg-type]  # `needs` says which are known
         outputs, expects, workload = result if isinstance(result, Result) else Result((result,))
-        if not name.startswith(("_np", "_image")):  # the older operators know no scalars
+        if not name.startswith(("_np", "_image")):  # the older operators have no rank 0
             outputs = tuple(shape or (1,) for shape in outputs)
         if "_quantize" in name or name.endswith("requantize"):
             outputs, dtype = (*outputs, _RANGE, _RANGE), _QUANTIZED
@@ -218,8 +218,8 @@ def _infer(operator: Operator, shapes: tuple[Dims | None, ...], dtype: str) -> O
         dtype = _QUANTIZED if "intgemm" in name else dtype
         return Outcome(outputs, expects, workload and workload(dtype, "int32" if dtype == _QUANTIZED else dtype))
     except Mismatch as error:
-        return Outcome(obstacle=str(error), mismatch=True)
+        return Outcome(failure=str(error), mismatch=True)
     except Undecided:
-        return Outcome(obstacle=None if None in shapes else "the file leaves the shape open")
+        return Outcome(failure=None if None in shapes else "the file leaves the shape open")
     except (ArithmeticError, LookupError, TypeError, ValueError):
-        return Outcome(obstacle="its attributes or the number of its inputs are not usable")
+        return Outcome(failure="its attributes or the number of its inputs are not usable")

@@ -87,7 +87,7 @@ def flatten(a: Attrs, s: Shapes) -> Dims:
 
 
 def _filled(shape: Dims, dims: list[int]) -> Dims:
-    """`dims` with its -1 worked out."""
+    """Replace the -1 in `dims` so that the number of elements stays the same."""
     if -1 in dims and (others := -prod(dims)) > 0:
         dims[dims.index(-1)] = prod(shape) // others
     require(prod(dims) == prod(shape) and min(dims, default=0) >= 0, f"{text(shape)} does not fit {text(tuple(dims))}")
@@ -150,7 +150,7 @@ def _inserted(shape: Dims, axis: int, dim: int) -> Dims:
 
 
 def _axes(axes: int | Dims | None, rank: int) -> set[int]:
-    """All of them when none is named."""
+    """Return the axes as a set. No axis means all axes."""
     return {axis_of(axis, rank) for axis in ((axes,) if isinstance(axes, int) else axes or range(rank))}
 
 

@@ -1,4 +1,4 @@
-"""MXNet attribute values, which are all text: what each one means by its type, and which ones a runtime refuses."""
+"""Parse MXNet attribute values, which are all text, and find those that the runtime refuses."""
 
 import math
 import re

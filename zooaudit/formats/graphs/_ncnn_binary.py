@@ -1,4 +1,4 @@
-"""Takes the 32-bit words of an ncnn binary graph; gives its rows. Types and names come from the built-in tables."""
+"""Turn the 32-bit words of an ncnn binary graph into rows. Types and names come from the built-in tables."""
 
 import io
 import struct
@@ -83,7 +83,7 @@ def read(source: Input) -> Rows:
 
 
 def _for_numbered_blobs(settings: Mapping[str, Any], nodes: list[Node]) -> Mapping[str, Any]:
-    """The names that the user knows are gone from the file, but one shape for one input is clear enough."""
+    """Apply a single configured shape to a single input, whatever its name: a binary graph has no names."""
     shapes = settings.get("input_shapes")
     blobs = [blob for node in nodes if node.layer.op_type == "Input" for blob in node.outputs]
     if isinstance(shapes, Mapping) and len(shapes) == len(blobs) == 1:
@@ -135,7 +135,7 @@ def _layer(index: int, items: tuple[tuple[int, Raw], ...]) -> Layer:
 
 
 def _typed(bits: int, rule: dict[str, Any] | None) -> float:
-    """A word has the type that the layer reads, unless its bits make sense only as the other."""
+    """Read a word as the type that the layer expects (int or float), unless only the other type is plausible."""
     number = bits_as_float(bits)
     if rule and rule["type"].startswith("float"):
         is_float = not 0 < abs(bits) < SMALL_INT

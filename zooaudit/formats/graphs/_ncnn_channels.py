@@ -1,6 +1,6 @@
 """Follows ranks and channel counts where the other sizes are unknown, as in the many graphs that state no input size.
 
-That is enough to check weights against channels. It gives up, with None, at any layer that it has no word on.
+That is enough to check weights against channels. A layer without a rule here gives None.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Takes the layers of an ncnn graph, text or binary; gives its rows: model, ops, workloads and faults."""
+"""Turn the layers of an ncnn graph, text or binary, into rows: model, ops, workloads and faults."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from zooaudit.formats.graphs._ncnn_inputs import Inferred, infer
 from zooaudit.formats.graphs._ncnn_lines import MAGIC, Header, total
 from zooaudit.formats.graphs._ncnn_rule import is_whole
 from zooaudit.formats.graphs._ncnn_weights import weight_faults
-from zooaudit.formats.graphs._ncnn_wiring import Node, Wiring, located, wire
+from zooaudit.formats.graphs._ncnn_wiring import Node, Wiring, place_flaw, wire
 from zooaudit.records.graphs import Fault, Model, Op, OpWeights, Output
 
 
@@ -28,7 +28,7 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
         layer, workload_id = node.layer, None
         if layer.flaws or step.flaw:
             for flaw in filter(None, [*layer.flaws, step.flaw]):
-                yield from located(flaw, position, node, len(loaded))
+                yield from place_flaw(flaw, position, node, len(loaded))
         if step.workload:
             workloads[workload_id := step.workload.workload_id] = step.workload
         keys = layer.attr_keys if position < len(loaded) else ["*"]  # a layer that ncnn never loads is not judged
@@ -58,7 +58,7 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
 
 
 def _unknown_reason(nodes: list[Node], wiring: Wiring, inferred: Inferred) -> str:
-    """Goes back from the first layer without a count to where the shapes were lost."""
+    """Explain an unknown total: go back from the first layer without a count to the first unknown shape."""
     steps = inferred.steps
     lacking = (at for at, step in enumerate(steps) if step.macs is None or nodes[at].layer.parameters is None)
     if (position := next(lacking, None)) is None:

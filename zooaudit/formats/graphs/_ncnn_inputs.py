@@ -11,7 +11,7 @@ from zooaudit.formats.graphs._ncnn_shapes import LARGEST_SIZE, Step, hinted, wal
 from zooaudit.formats.graphs._ncnn_wiring import Node, Wiring
 
 IMAGE_CHANNELS = 4
-TRIAL_SIZES = (3840, 3841)  # what any stride of a real network divides, and the same plus 1, as DeepLab wants it
+TRIAL_SIZES = (3840, 3841)  # a multiple of every usual stride, and that plus 1, which DeepLab needs
 _JOINING = ("Concat", "Eltwise", "BinaryOp")
 _FIXING_TYPES = ("MemoryData", "Reshape", "Crop")
 _FIXING_VALUES = ("output_width", "output_w", "adaptive_pooling")
@@ -31,7 +31,7 @@ def infer(nodes: list[Node], wiring: Wiring, setting: Any) -> Inferred:
         stated |= {blob: shape for blob, shape in shapes if wiring.inputs.get(blob) == at}
     if not (chosen := _chosen(nodes, wiring, setting)):
         steps = walk(nodes, stated, hints=True)
-        return Inferred(stated, stated, _excused(nodes, stated, steps) if _mismatches(steps) else steps)
+        return Inferred(stated, stated, _lower_size_mismatches(nodes, stated, steps) if _mismatches(steps) else steps)
     # A leading axis is a batch if the stated rank says so, or if the graph fits better without it.
     plain = stated | chosen
     unbatched = plain | {blob: shape[1:] for blob, shape in chosen.items() if _may_have_batch(shape)}
@@ -64,7 +64,7 @@ def _chosen(nodes: list[Node], wiring: Wiring, setting: Any) -> dict[str, Dims]:
 
 
 def _stated(node: Node, channels: int | None) -> list[Partial]:
-    """For each output of an Input layer."""
+    """Return the stated shape of each output of an Input layer."""
     v, n = node.layer.values, len(node.outputs)
     if not node.layer.sound:
         return [None] * n
@@ -88,8 +88,8 @@ def _first_channels(nodes: list[Node]) -> int | None:
     return None
 
 
-def _excused(nodes: list[Node], stated: dict[str, Partial], steps: list[Step]) -> list[Step]:
-    """A stated size is only a hint, so a mismatch that another input size might mend is lowered to a note."""
+def _lower_size_mismatches(nodes: list[Node], stated: dict[str, Partial], steps: list[Step]) -> list[Step]:
+    """Lower a mismatch to a note if another input size might fix it, because the stated size is only a hint."""
     sizeless = {blob: shape and only_channels(shape[0], len(shape)) for blob, shape in stated.items()}
     firm = set(_mismatches(walk(nodes, sizeless))) | _at_every_size(nodes, stated)
     for position in _mismatches(steps):
@@ -100,7 +100,7 @@ def _excused(nodes: list[Node], stated: dict[str, Partial], steps: list[Step]) -
 
 
 def _at_every_size(nodes: list[Node], stated: dict[str, Partial]) -> set[int]:
-    """The joins that fail at other image sizes too, as far as no layer ties the graph to one size."""
+    """Find the layers whose inputs also mismatch at other image sizes, unless a layer needs one fixed size."""
     (blob, shape), *others = stated.items() or [("", None)]
     if others or shape is None or len(shape) != 3:
         return set()

@@ -1,4 +1,4 @@
-"""Takes a layer's type and written parameters; gives all that follows from them alone, whatever graph it is in."""
+"""Describe an ncnn layer from its type and parameters alone, without its graph."""
 
 import math
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class Layer:
     op_type: str
     kind: str
     known: bool  # some built-in table has the type
-    sound: bool  # its values mean what the writer meant, so sizes can be worked out from them
+    sound: bool  # ncnn reads its values as intended, so sizes can be computed from them
     given: dict[int, Any]  # by id, as ncnn reads them
     values: Values
     written: dict[str, Any]  # by id, for the schema
@@ -97,7 +97,7 @@ def _has_weights(op_type: str, release: str) -> bool:
 
 
 def _as_read(op_type: str, key: int, rule: dict[str, Any], value: Any) -> tuple[Any, Flaw | None]:
-    """What ncnn makes of a value. It converts nothing: it reads the slot of the type that it expects."""
+    """Return the value as ncnn reads it. ncnn does not convert between int and float; it reinterprets the bits."""
     name, empty = rule["name"], _EMPTY[rule["type"]]
     subject, where = f"{op_type} {name}", f"{name} (id {key})"
     if (found := _FORMS[type(value)]) != (wanted := _FORMS[type(empty)]):

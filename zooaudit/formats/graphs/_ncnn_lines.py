@@ -58,7 +58,7 @@ def _filled_lines(source: Input) -> Iterator[tuple[int, str]]:
 
 
 def total(counts: list[int | None]) -> int | None:
-    """One unknown count makes the total unknown, never smaller."""
+    """Sum the counts, or return None if any is unknown."""
     known = sum(filter(None, counts))
     return known if None not in counts and known < 2**63 else None
 

@@ -1,4 +1,4 @@
-"""What a shape rule takes and gives. Shapes are outermost first and have no batch axis: [w] up to [c, d, h, w]."""
+"""The types of ncnn shape rules. Shapes are outermost first and have no batch axis: [w] up to [c, d, h, w]."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Result(NamedTuple):
 
 
 Rule = Callable[[Values, Sequence[Dims], int], Result | Dims]
-"""From a layer's parameters, its input shapes and its number of outputs. A bare shape is that of every output."""
+"""A function of a layer's parameters, input shapes and output count. A single shape applies to every output."""
 
 
 class Mismatch(Exception):
@@ -31,7 +31,7 @@ class Mismatch(Exception):
 
 
 class WeightMismatch(Mismatch):
-    """A convolution's weights are for another number of channels, which no other input size would mend."""
+    """A convolution's weights are for another number of channels, so no input size would fit."""
 
 
 class DataDependent(Exception):

@@ -78,7 +78,7 @@ def multi_head_attention(v: Values, xs: Sequence[Dims], n: int) -> Result:
     for x, wanted in ((query, width), (key, v["kdim"]), (value, v["vdim"])):
         _expect_features(x[1], wanted, x)
     past = xs[-2][-1] if v["kv_cache"] else 0
-    new = 0 if past and data > 1 else key[0]  # cached cross-attention projects nothing again
+    new = 0 if past and data > 1 else key[0]  # cross-attention reuses its cached keys
     macs = embed * (2 * query[0] * width + new * (v["kdim"] + v["vdim"]) + 2 * query[0] * (past + new))
     return Result([query, (embed, past + new), (embed, past + new)][:n], macs)
 

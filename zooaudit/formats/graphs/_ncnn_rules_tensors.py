@@ -166,7 +166,7 @@ def reshape(v: Values, xs: Sequence[Dims], n: int) -> Dims:
 
 
 def stale_axes(op_type: str, v: Values, x: Partial) -> Flaw | None:
-    """Axes that counted the batch axis show only where one of them lies beyond the rank."""
+    """Detect axis numbers that include the batch axis. That is only visible if one is beyond the rank."""
     rank = 4 if x is None else len(x) + len(v["axes"]) * (op_type == "ExpandDims")
     if (axis := max(v["axes"], default=0)) < rank:
         return None
@@ -193,7 +193,7 @@ def expand_dims(v: Values, xs: Sequence[Dims], n: int) -> Result:
 
 
 def permute(v: Values, xs: Sequence[Dims], n: int) -> Dims:
-    """ncnn numbers the orders of the axes as a dictionary would."""
+    """ncnn numbers the permutations of the axes in lexicographic order."""
     orders, order = list(permutations(xs[0])), int(v["order_type"])
     if len(xs[0]) > 1 and not 0 <= order < len(orders):
         raise Mismatch(f"has order_type {v['order_type']}, which a blob of {show(xs[0])} does not have")

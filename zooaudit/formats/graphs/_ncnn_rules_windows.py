@@ -14,7 +14,7 @@ _SIDES = {"d": ("front", "behind"), "h": ("top", "bottom"), "w": ("left", "right
 
 
 class Window(NamedTuple):
-    """Along one axis."""
+    """A sliding window along one axis."""
 
     kernel: int
     stride: int
@@ -30,7 +30,7 @@ class Window(NamedTuple):
         return self._replace(before=before, after=after)
 
     def over(self, size: int) -> "Window":
-        """With the padding that ncnn applies to an input of that size."""
+        """Return the window with the padding that ncnn applies to an input of that size."""
         if self.before not in (SAME_UPPER, SAME_LOWER):
             return self.with_pads(max(self.before, 0), max(self.after, 0))
         return self.sharing(max(self.extent + (size - 1) // self.stride * self.stride - size, 0))
@@ -75,7 +75,7 @@ def _windows(v: Values) -> list[Window]:
 
 
 def _operands(v: Values, xs: Sequence[Dims], *, transposed: bool) -> tuple[Values, int, Dims]:
-    """The parameters, completed from the second input if the weights come that way; the channels; the sizes."""
+    """Return the parameters, channels and sizes. If the weights are the second input, use its shape."""
     rank = len(axes(v)) + 1
     if v.get("dynamic_weight"):
         weight = padded(xs[1], rank + 1)

@@ -1,4 +1,4 @@
-"""Takes wired ncnn layers and input shapes; gives each layer's output shapes, MACs and workload, or why it has none."""
+"""Find the output shapes, MACs and workload of each ncnn layer, or the reason why they are unknown."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -30,7 +30,7 @@ _UNUSABLE = (ArithmeticError, LookupError, ValueError)  # too few inputs, a coun
 
 
 class Step(NamedTuple):
-    """What became of one layer."""
+    """The result of shape inference for one layer."""
 
     shapes: Sequence[Partial]  # one for each output
     listed: list[list[int | None]] | None  # the same, for `Op.output_shapes`

@@ -80,7 +80,7 @@ def default(rule: dict[str, Any], values: Values) -> Any:
 
 
 def refusals(op_type: str, release: str, given: Mapping[int, Any]) -> list[str]:
-    """The conditions under which the release refuses the layer that hold for these values."""
+    """Return the reasons why this release refuses the layer with these values."""
     conditions: Iterable[str] = (entry(op_type, release) or {}).get("refused_when", ())
     values = effective(parameters(op_type, release), given) if conditions else {}
     return [condition for condition in conditions if _evaluate(condition, values)]

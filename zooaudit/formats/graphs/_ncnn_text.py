@@ -1,4 +1,4 @@
-"""Takes the text of an ncnn graph; gives its rows."""
+"""Turn the text of an ncnn graph into rows."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,7 +11,7 @@ from zooaudit.formats.graphs import _ncnn_graph as graph
 from zooaudit.formats.graphs import _ncnn_lines as lines
 from zooaudit.formats.graphs._ncnn_layer import Layer, build
 from zooaudit.formats.graphs._ncnn_values import Flaw, Written, parse
-from zooaudit.formats.graphs._ncnn_wiring import Node, located
+from zooaudit.formats.graphs._ncnn_wiring import Node, place_flaw
 from zooaudit.records.base import Problem, layout
 from zooaudit.records.graphs import Fault
 
@@ -41,7 +41,7 @@ def read(source: Input) -> Rows:
             taken_for_id = stray.lstrip("+-")[:1].isdigit()
             flaws.append((len(nodes) - 1, Flaw("stray_text", op_type, message, True, unless_last=not taken_for_id)))
     for position, flaw in flaws:
-        yield from located(flaw, position, nodes[position], min(header.layers, len(nodes)))
+        yield from place_flaw(flaw, position, nodes[position], min(header.layers, len(nodes)))
     yield from _validated(nodes, header.layers)
     yield from graph.rows(source, header, nodes, lost)
 
@@ -65,5 +65,5 @@ def _validated(nodes: list[Node], loaded: int) -> Iterator[tuple[object, ...]]:
             shape.observe(record)
         if not rules.is_valid(record) and (problem := rules.violation(record, line)):
             flaw = Flaw("malformed_layer", layer.op_type, f"is not a layer that ncnn reads: {problem.message}", True)
-            yield from located(flaw, position, node, loaded)
+            yield from place_flaw(flaw, position, node, loaded)
     yield from shape.fields()

@@ -1,4 +1,4 @@
-"""Takes the `id=value` text of one ncnn layer; gives the values as written, and what ncnn's scanner objects to."""
+"""Parse the `id=value` pairs of one ncnn layer, and find those that ncnn cannot parse."""
 
 import math
 import re
@@ -22,14 +22,14 @@ _SCANNED = re.compile(r"\s*([-+]?\d{1,10})(?!\d)=?[^, ]{1,15}", re.ASCII)
 
 
 class Flaw(NamedTuple):
-    """A fault of a layer, before it is known where in which graph the layer stands."""
+    """A fault of a layer, without a position in a graph."""
 
     code: str
     subject: str
     message: str
     refused: bool = False
     releases: tuple[str, ...] = RELEASES
-    unless_last: bool = False  # what it leaves unread only breaks the layer after it
+    unless_last: bool = False  # the unread text only breaks the next layer, if there is one
     severity: Severity = "warning"
 
 
@@ -90,11 +90,11 @@ def parse(op_type: str, text: str) -> Written:
     if "\t" in text and (runs := _TABBED.findall(text, 0, position)):
         swallowed = frozenset(int(pair[1]) for run in runs for pair in _PAIR.finditer(run[:NUMBER_CHARS]))
         message = "has tabs between its id=value pairs, so ncnn takes the later pairs for part of a value"
-        flaws.append(Flaw("tab_between_values", op_type, message, any(map(_derails, runs))))
+        flaws.append(Flaw("tab_between_values", op_type, message, any(map(_breaks_parsing, runs))))
     return Written(values, flaws, text[position:].strip(), sound, swallowed)
 
 
-def _derails(run: str) -> bool:
+def _breaks_parsing(run: str) -> bool:
     """ncnn takes 15 characters for a value and scans on from there, which works only if an id happens to follow."""
     position = NUMBER_CHARS
     while position < len(run):
@@ -132,7 +132,7 @@ def _counted_array(op_type: str, key: int, word: str, flaws: list[Flaw]) -> list
 
 
 def _numbers(op_type: str, key: int, words: list[str], flaws: list[Flaw], floats: bool | None) -> Iterator[float]:
-    """Like ncnn, reads the number that each word starts with. With `floats` None, each word types itself."""
+    """Like ncnn, reads the number that each word starts with. If `floats` is None, each word's form sets its type."""
     if long := next((word for word in words if len(word) > NUMBER_CHARS), None):
         message = f"has `{long[:60]}` under id {key}, and a number holds at most {NUMBER_CHARS} characters"
         flaws.append(Flaw("bad_value", f"{op_type} {key}", message, True))

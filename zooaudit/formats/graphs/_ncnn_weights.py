@@ -1,4 +1,4 @@
-"""Walks an ncnn `.bin` from tag to tag, and says if it is shorter or longer than its graph needs."""
+"""Check whether an ncnn `.bin` is shorter or longer than its graph needs. Only the type tags are read."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -15,7 +15,7 @@ LFS_START = int.from_bytes(b"vers", "little")
 
 
 def weight_faults(weights: Companion, nodes: list[Node], *, complete: bool) -> Iterator[Fault]:
-    """Without all of the graph's layers (`complete`), a surplus proves nothing."""
+    """Yield faults of size. Extra bytes are a fault only if all layers were read (`complete`)."""
     verdicts: dict[Fault, list[str]] = {}
     with weights.raw() as stream:
 
@@ -35,7 +35,7 @@ def _walk(nodes: list[Node], release: str, size: int, tag_at: Callable[[int], in
     offset = 0
     for position, node in enumerate(nodes):
         if (weights := node.layer.weights(release)) is None:
-            return None  # a custom layer reads what it likes
+            return None  # we cannot know how much a custom layer reads
         for weight in weights:
             if not weight.tagged:
                 offset += WORD * weight.elements

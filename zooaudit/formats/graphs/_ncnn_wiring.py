@@ -1,4 +1,4 @@
-"""The layers of an ncnn graph in their places: who feeds whom, and where a layer's flaw lies."""
+"""Connect the layers of an ncnn graph by their blobs, and give each layer's faults a position."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -55,7 +55,7 @@ def runtimes_of(releases: tuple[str, ...]) -> tuple[str | None, ...]:
     return (None,) if releases == RELEASES else releases
 
 
-def located(flaw: Flaw, position: int, node: Node, loaded: int) -> Iterator[Fault]:
+def place_flaw(flaw: Flaw, position: int, node: Node, loaded: int) -> Iterator[Fault]:
     """ncnn reads only the first `loaded` layers, so nothing after them is refused."""
     refused = flaw.refused and position < loaded - flaw.unless_last
     for runtime in runtimes_of(flaw.releases):

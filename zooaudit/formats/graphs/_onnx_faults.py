@@ -1,4 +1,4 @@
-"""Judges one ONNX node by the operator definitions of the `onnx` package, at the model's opset."""
+"""Check one ONNX node against the operator definitions of the `onnx` package, at the model's opset."""
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping

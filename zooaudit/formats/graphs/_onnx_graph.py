@@ -16,8 +16,8 @@ from zooaudit.formats.graphs._onnx_tensors import Weights, text
 from zooaudit.records.graphs import Fault
 
 MOST_CALLED_NODES = 200_000  # functions that call each other twice multiply without bound
-_STAND_INS = {"FusedConv": "Conv", "FusedGemm": "Gemm", "BiasGelu": "Add", "FastGelu": "Relu", "QuickGelu": "Relu"}
-"""For operators of ONNX Runtime, standard ones that give the same shape."""
+_SAME_SHAPE_AS = {"FusedConv": "Conv", "FusedGemm": "Gemm", "BiasGelu": "Add", "FastGelu": "Relu", "QuickGelu": "Relu"}
+"""Maps operators of ONNX Runtime to standard ones that give the same shape."""
 
 Shape = tuple[int | None, ...]
 
@@ -29,7 +29,7 @@ class Value:
     producer: "Node | None" = None
     port: int = 0
     tensor: TensorProto | None = None
-    """Of an initializer."""
+    """Set if the value is an initializer."""
     digest: bytes = b""
     """The hash of an initializer's data."""
     fixed: bool = False
@@ -105,14 +105,14 @@ class Graph:
             if info.name not in scope.maps[0]:
                 scope[info.name] = self._value(info.name)
                 inputs.append(scope[info.name])
-                _restate(info, copy.input.add(), scope)
+                _copy_value_info(info, copy.input.add(), scope)
         self._nodes(graph.node, copy, scope, parent, passed, {})
         for info in graph.value_info:
             if info.name in scope and scope[info.name].producer:
-                _restate(info, copy.value_info.add(), scope)
+                _copy_value_info(info, copy.value_info.add(), scope)
         for info in graph.output:
             if info.name in scope:
-                _restate(info, copy.output.add(), scope)
+                _copy_value_info(info, copy.output.add(), scope)
                 if parent is None:
                     self.outputs.append(scope[info.name])
             else:
@@ -182,21 +182,27 @@ class Graph:
             self._call(function, node, copy)
             return
         node.faults += judge(proto, self.opsets)
-        stand_in = _STAND_INS.get(node.op_type) if domain == "com.microsoft" else None
-        twin = NodeProto(name=f"n{serial}", op_type=stand_in or node.op_type, domain="" if stand_in else domain)
-        twin.input.extend(value.id if value else "" for value in node.inputs[: 1 if stand_in == "Relu" else None])
-        twin.output.extend(value.id if value.name else "" for value in node.outputs)
+        substitute = _SAME_SHAPE_AS.get(node.op_type) if domain == "com.microsoft" else None
+        node_copy = NodeProto(
+            name=f"n{serial}", op_type=substitute or node.op_type, domain="" if substitute else domain
+        )
+        node_copy.input.extend(
+            value.id if value else "" for value in node.inputs[: 1 if substitute == "Relu" else None]
+        )
+        node_copy.output.extend(value.id if value.name else "" for value in node.outputs)
         for key, attribute in node.attributes.items():
             if attribute.HasField("t") and attribute.t.data_location != TensorProto.EXTERNAL:
                 digest = self.weights.take(attribute.t)
                 node.digests[key] = b"" if self._calls else digest
             if attribute.HasField("g"):
-                self._graph(attribute.g, twin.attribute.add(name=key, type=AttributeProto.GRAPH).g, scope, node, passed)
+                self._graph(
+                    attribute.g, node_copy.attribute.add(name=key, type=AttributeProto.GRAPH).g, scope, node, passed
+                )
             else:
-                twin.attribute.append(attribute)
-                twin.attribute[-1].name = key
-        if (node.schema or stand_in) and not any(fault.refused for fault in node.faults):
-            copy.node.append(twin)
+                node_copy.attribute.append(attribute)
+                node_copy.attribute[-1].name = key
+        if (node.schema or substitute) and not any(fault.refused for fault in node.faults):
+            copy.node.append(node_copy)
 
     def _call(self, function: FunctionProto, node: Node, copy: GraphProto) -> None:
         if any(function is caller for caller in self._calls):
@@ -225,7 +231,7 @@ def _resolved(proto: NodeProto, passed: Mapping[str, AttributeProto]) -> dict[st
     }
 
 
-def _restate(info: ValueInfoProto, copy: ValueInfoProto, scope: Scope) -> None:
+def _copy_value_info(info: ValueInfoProto, copy: ValueInfoProto, scope: Scope) -> None:
     copy.CopyFrom(info)
     copy.name = scope[info.name].id
     for dim in copy.type.tensor_type.shape.dim:

@@ -1,4 +1,4 @@
-"""From the bytes of an ONNX model to its rows: fields, operators, workloads, faults and the model with its totals."""
+"""Turn an ONNX model into rows: fields, operators, workloads, faults and the model with its totals."""
 
 import hashlib
 from collections.abc import Generator, Iterable

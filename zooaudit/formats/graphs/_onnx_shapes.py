@@ -1,4 +1,4 @@
-"""Gives the values of an ONNX graph their shapes, through `onnx.shape_inference`, and says why one has none."""
+"""Infer the shapes in an ONNX graph with `onnx.shape_inference`, and explain those that stay unknown."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -67,14 +67,14 @@ def _set_inputs(graph: Graph, given: Mapping[str, Sequence[int]]) -> None:
             info.type.tensor_type.shape.Clear()
             for dim in dims:
                 info.type.tensor_type.shape.dim.add(dim_value=dim)
-    for each in _graphs(main) if overruled else ():  # what the file says of other values holds for its own input size
+    for each in _graphs(main) if overruled else ():  # the file's other shapes are for its own input size
         for info in (*each.value_info, *each.output):
             if info.type.HasField("tensor_type"):
                 info.type.tensor_type.ClearField("shape")
 
 
 def _run(graph: Graph, *, propagate: bool) -> str:
-    """Records what can be inferred, and returns the errors. Only the strict mode tells them, but it gives no shapes."""
+    """Store the inferred shapes and return the errors. Only strict mode reports errors, but it gives no shapes."""
     errors = ""
     inferred: ModelProto = graph.copy
     for strict in (True, False):

@@ -1,4 +1,4 @@
-"""Takes the text of a pnnx graph; gives its rows."""
+"""Turn the text of a pnnx graph into rows."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from zooaudit.formats.graphs._pnnx_sizes import Record, Sizer
 from zooaudit.records.base import Problem, layout
 from zooaudit.records.graphs import Fault, Model, Op
 
-# pnnx writes every parameter that it knows, and newer versions know more: at PyTorch's default, these say nothing.
+# Newer versions of pnnx write more parameters. One that has PyTorch's default value is not an edit.
 DEFAULTS = {"groups": 1, "dilation": 1, "output_padding": 0, "padding": 0, "padding_mode": "zeros"}
 
 

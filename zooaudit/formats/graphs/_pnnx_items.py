@@ -1,4 +1,4 @@
-"""Takes the items after a pnnx operator's operands (`key=value`, `@weight=`, `#operand=`, `$role=`); gives a record."""
+"""Parse the items after a pnnx operator's operands: `key=value`, `@weight=`, `#operand=` and `$role=`."""
 
 import math
 import re
@@ -12,7 +12,7 @@ _WORDS = {"None": None, "True": True, "False": False}
 
 
 def items(text: str) -> dict[str, Any]:
-    """What is not well formed stays text, for the schema to refuse; items without `=` go under `other`."""
+    """Parse the items. Malformed ones stay text, so that the schema refuses them; those without `=` go in `other`."""
     record: dict[str, Any] = {"params": {}, "weights": {}, "shapes": {}, "roles": {}}
     for item in text.split():
         key, equals, value = item.partition("=")
@@ -28,7 +28,7 @@ def items(text: str) -> dict[str, Any]:
 
 
 def _tensor(text: str) -> dict[str, Any] | str:
-    """A size is unknown as `?`, as -1, or as a `%name`."""
+    """Parse a shape and type. An unknown size is written as `?`, -1 or `%name`."""
     if not (found := _TENSOR.fullmatch(text)):
         return text
     sizes = [size for size in found[1].split(",") if size]

@@ -9,7 +9,7 @@ from zooaudit.formats.graphs._pnnx_shapes import Params, conv_padding, each_axis
 from zooaudit.records.graphs import Workload
 
 Count = Callable[[Params, Sequence[Dims], Sequence[Dims], str], Workload | int]
-"""From the parameters, the input and output shapes, and the element type."""
+"""A function of the parameters, the input shapes, the output shapes and the element type."""
 
 
 def conv(p: Params, xs: Sequence[Dims], ys: Sequence[Dims], dtype: str, *, transposed: bool = False) -> Workload:

@@ -9,7 +9,7 @@ from zooaudit.formats.graphs._ncnn_rule import Dims, Mismatch, axis_of, broadcas
 
 Params = dict[str, Any]
 Rule = Callable[[Params, Sequence[Dims], int], Dims | list[Dims]]
-"""From the parameters (with each weight's shape under `@name`), the input shapes and the number of outputs."""
+"""A function of the parameters (with each weight's shape under `@name`), the input shapes and the number of outputs."""
 
 
 def family(op_type: str) -> str:
@@ -32,7 +32,7 @@ def weight_of(p: Params, xs: Sequence[Dims]) -> Dims:
 
 
 def conv_padding(p: Params, kernel: Dims) -> Dims:
-    """All befores, then all afters."""
+    """Return the padding at the start of each axis, then that at the end of each."""
     if p.get("padding") == "same":
         totals = [d * (k - 1) for k, d in zip(kernel, each_axis(p, "dilation", len(kernel), 1), strict=True)]
         return (*(total // 2 for total in totals), *(total - total // 2 for total in totals))

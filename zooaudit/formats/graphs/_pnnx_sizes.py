@@ -1,4 +1,4 @@
-"""Takes pnnx operators in file order; gives each one's output shapes, MACs and workload, or why they are unknown."""
+"""Find the output shapes, MACs and workload of each pnnx operator, or the reason why they are unknown."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,7 +24,7 @@ class Sized(NamedTuple):
 
 
 class Sizer:
-    """The stated shapes hold unless the setting contradicts one; rules give the others."""
+    """Uses the shapes in the file unless `input_shapes` contradicts one, and infers the others."""
 
     def __init__(self, records: list[Record], stated: dict[str, Partial], chosen: dict[str, Dims]) -> None:
         agreed = all(_fits(stated.get(operand), shape) for operand, shape in chosen.items())
@@ -82,7 +82,7 @@ def _apply(record: Record, kind: str, params: shapes.Params, xs: list[Dims]) -> 
 def _count(
     record: Record, params: shapes.Params, xs: Sequence[Partial], ys: Sequence[Partial]
 ) -> tuple[int, Workload | None]:
-    """A count that needs an unknown output shape fails on its None."""
+    """Count the MACs. This fails if an output shape that it needs is None."""
     tensor = record["weights"].get("weight") or record["shapes"].get(record["inputs"][0], {})
     count = macs.BY_FAMILY[shapes.family(record["type"])]
     found = count(params, cast("list[Dims]", xs), cast("list[Dims]", ys), DTYPES.get(tensor.get("dtype"), "float32"))

@@ -1,4 +1,4 @@
-"""What the three tuning formats share: JSON lines in; trials, tasks with their best trial, and bad lines out."""
+"""The base of the three tuning readers: turn JSON lines into trials, tasks and problems."""
 
 import hashlib
 import json
@@ -18,8 +18,8 @@ from zooaudit.records.graphs import Workload
 from zooaudit.records.tunings import Task, Tuning
 
 FAILED_COST = 1e9
-WORDED_FAILURES = 200
-"""Past this many in one file, failures get jsonschema-rs's plainer wording: jsonschema takes milliseconds each."""
+MAX_DETAILED_FAILURES = 200
+"""After this many invalid records in a file, use jsonschema-rs's shorter messages, because jsonschema is slow."""
 
 
 class BadRecord(Exception):
@@ -68,7 +68,7 @@ class Log(ABC):
                 except BadRecord as error:
                     problems = [bad_line(line, str(error), self.source.decode(text))]
                 except orjson.JSONDecodeError:
-                    problems = list(self._salvage(line, text))
+                    problems = list(self._read_unusual_line(line, text))
                 else:
                     continue
                 first_problem = first_problem or next(iter(problems), None)
@@ -146,14 +146,14 @@ class Log(ABC):
         return self._shapes.get(rules.name) or self._shapes.setdefault(rules.name, Shape(rules))
 
     def refusal(self, name: str, record: Any) -> BadRecord:
-        """For a record that its schema refused."""
+        """Build the error for a record that does not fit its schema."""
         self._failures += 1
         self.shape(schema(name)).observe(record)
-        violation = schema(name).violation(record, quickly=self._failures > WORDED_FAILURES)
+        violation = schema(name).violation(record, quickly=self._failures > MAX_DETAILED_FAILURES)
         return BadRecord(violation.message if violation else "not a record")
 
-    def _salvage(self, line: int, raw: bytes) -> Iterator[Problem]:
-        """Blank lines, comments, Windows-1252, and several records that were written without a line end between."""
+    def _read_unusual_line(self, line: int, raw: bytes) -> Iterator[Problem]:
+        """Handle a line that is not one JSON value: blank, a comment, Windows-1252, or several records in a row."""
         text = self.source.decode(raw).replace("\ufeff", "").strip(" \t\r\x1a")
         if not text or text.startswith("#"):
             return
@@ -183,7 +183,7 @@ class Log(ABC):
 
 
 def is_json_line(head: Head) -> bool:
-    """It starts with an object that is not spread over lines, as that of another JSON file would be."""
+    """Tell whether the file starts with a JSON object on one line, unlike an indented JSON document."""
     return head.data.startswith(b"{") and head.data[1:2] not in b"\r\n"
 
 

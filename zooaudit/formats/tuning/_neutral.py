@@ -47,7 +47,7 @@ def workload(name: str, args: list[Any], restated: Any = None) -> Workload | Non
             out_dtype = args[3] if len(args) > 3 and isinstance(args[3], str) else None
             (rows, inputs), (outputs, width) = _dims(data, 2), _dims(kernel, 2)
             return workloads.dense(rows, inputs, outputs, dtype, out_dtype or dtype) if width == inputs else None
-    except (ValueError, TypeError, IndexError, KeyError):  # arguments are free-form, so any of them can be unlike ours
+    except (ValueError, TypeError, IndexError, KeyError):  # a task's arguments can have any form
         pass
     return None
 

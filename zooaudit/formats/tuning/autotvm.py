@@ -25,8 +25,8 @@ class Opening(NamedTuple):
     end: bytes
     """What follows the task."""
     closer: bytes
-    """Makes JSON of the text up to there."""
-    stand_in: bytes
+    """Appended to the task's text, it makes that valid JSON."""
+    placeholder: bytes
     """The shortest valid opening."""
 
 
@@ -41,10 +41,10 @@ def matches(head: Head) -> bool:
 
 
 class AutoTvm(Log):
-    """Records of one task follow one another, and nearly all have the keys of the one before.
+    """Reads an AutoTVM log. Records of one task are usually adjacent, so the task is parsed only once.
 
-    A line that opens with the same bytes as one that was valid is parsed and validated from there on, behind a
-    stand-in for the task: the verdict is that of the whole line, since the schema judges the task on its own.
+    If a line starts with the same task as the last valid line, a short placeholder replaces the task before parsing.
+    The result is the same as for the whole line, because the schema checks the task independently of the rest.
     """
 
     def __init__(self, source: Input) -> None:
@@ -53,14 +53,14 @@ class AutoTvm(Log):
         self._is_valid = schema(NEW).is_valid
         self._task: Trials | None = None
         self._opening: bytes | None = None
-        self._stand_in = b""
+        self._placeholder = b""
         self._keys: tuple[object, ...] = ()
         self._has_unknown = False
 
     def add_line(self, line: int, text: bytes) -> None:
         opening, task = self._opening, self._task
         if opening and task and text.startswith(opening):
-            record = orjson.loads(self._stand_in + text[len(opening) :])
+            record = orjson.loads(self._placeholder + text[len(opening) :])
             if self._is_valid(record):
                 if self._layout is NEW:
                     written, config, result = record["input"], record["config"], record["result"]
@@ -101,7 +101,7 @@ class AutoTvm(Log):
         opening = text[: text.find(usual.end)]
         with suppress(orjson.JSONDecodeError):
             if opening.startswith(usual.start) and [*orjson.loads(opening + usual.closer).values()] == [written[:5]]:
-                self._opening, self._stand_in = opening + usual.end, usual.stand_in + usual.end
+                self._opening, self._placeholder = opening + usual.end, usual.placeholder + usual.end
 
     def _extra(self, name: str, record: dict[str, Any], config: dict[str, Any]) -> bytes | None:
         rules = schema(name).document
@@ -114,10 +114,16 @@ class AutoTvm(Log):
     def _task_of(self, written: list[Any]) -> Trials:
         target, name, args = written[:3]
         text = dumps(args)
-        unplaced = name.encode() + b"\n" + text
-        key = target.encode() + b"\n" + unplaced
+        key_without_target = name.encode() + b"\n" + text
+        key = target.encode() + b"\n" + key_without_target
         return self.tasks.get(key) or self.task(
-            key, target, hardware(target), name, text, unplaced, workload(name, args, len(written) > 4 and written[4])
+            key,
+            target,
+            hardware(target),
+            name,
+            text,
+            key_without_target,
+            workload(name, args, len(written) > 4 and written[4]),
         )
 
 
