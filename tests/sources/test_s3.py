@@ -6,6 +6,7 @@ from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import SourceConfig
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Replaced, SourceError
+from zooaudit.tools.doctor import diagnose
 
 TABLE = results(tinynet=12.5)
 PAGE = """<ListBucketResult><IsTruncated>true</IsTruncated>{}
@@ -116,6 +117,33 @@ def test_a_refused_object_costs_that_object(bucket, zoo):
     point_at(zoo, "s3://models/zoo").audit(only=FILE_CHECKS)
     assert statuses(zoo) == {"a.csv": "ok", "b.csv": "rejected"}
     assert zoo.column("SELECT message FROM problems") == ["it cannot be read: the server answered AccessDenied"]
+
+
+def test_an_archived_object_is_not_read_and_keeps_what_landed(bucket, zoo):
+    def audit():
+        summary = zoo.audit(only=[*FILE_CHECKS, "file_archived"])
+        assert (summary.status, summary.open_incidents) == ("complete", 0)
+        return summary.not_compared
+
+    bucket.put("zoo/old.csv", results(old=1))
+    bucket.put("zoo/net.param", "7767517\n2 2\nInput data 0 1 data\nBias bias 1 1 data out 0=1\n")
+    bucket.put("zoo/net.bin", bytes(4))
+    point_at(zoo, "s3://models/zoo")
+    assert audit() == []
+    landed = statuses(zoo)
+
+    bucket.put("zoo/old.csv", results(old=2), storage="GLACIER")
+    bucket.put("zoo/new.csv", results(new=3), storage="DEEP_ARCHIVE")
+    bucket.put("zoo/net.bin", bytes(4), storage="GLACIER")
+    point_at(zoo, "s3://models/zoo", "[[artifact]]\nmatch = '*.param'\ninput_shapes = { data = [1, 1, 4, 4] }")
+    assert audit() == audit() == ["3 of the files: archived, so not read"]
+    assert statuses(zoo) == landed | {"new.csv": "skipped"}
+    assert zoo.column("SELECT value FROM measurements") == [0.001]
+    assert [each for each in diagnose(zoo.config, deep=True) if each[:2] == ("source", "fault")] == []
+
+    bucket.put("zoo/old.csv", results(old=2))
+    assert audit() == ["2 of the files: archived, so not read"]
+    assert zoo.column("SELECT value FROM measurements ORDER BY value") == [0.001, 0.002]
 
 
 def test_a_server_that_goes_away_after_the_listing_changes_nothing(bucket, zoo):

@@ -24,8 +24,9 @@ class Bucket:
         self.spoil = lambda environ: None
         """May return (status, headers, body) to answer in moto's place."""
 
-    def put(self, key, content):
-        self._backend.put_object(self.name, key, content.encode() if isinstance(content, str) else content)
+    def put(self, key, content, storage=None):
+        data = content.encode() if isinstance(content, str) else content
+        self._backend.put_object(self.name, key, data, storage=storage)
 
     def remove(self, key):
         self._backend.delete_object(self.name, key)

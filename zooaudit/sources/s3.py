@@ -20,6 +20,7 @@ from zooaudit.sources.cache import Cache
 
 DOWNLOAD_ATTEMPTS = 3
 """botocore retries a request, but not a body that breaks off."""
+ARCHIVE_CLASSES = ("GLACIER", "DEEP_ARCHIVE")
 BROKEN_OFF = (aws.ResponseStreamingError, aws.IncompleteReadError, aws.ReadTimeoutError)
 FAILURES = (aws.BotoCoreError, aws.ClientError, ValueError)
 CAUSES: tuple[tuple[Any, str], ...] = (
@@ -63,7 +64,9 @@ class S3(Source):
                     path, size, etag = found["Key"].removeprefix(self.prefix), found["Size"], found.get("ETag")
                     is_marker = not path or path.endswith(("/", "_$folder$"))
                     if not (is_marker or excluded(path)) and VERSION_CONTROL.isdisjoint(path.split("/")):
-                        yield Entry(path, size, f"{etag}:{size}" if etag else None, etag)
+                        # A move to the archive counts as a change, so the run finds out that it cannot be read.
+                        mark = ":archived" if found.get("StorageClass") in ARCHIVE_CLASSES else ""
+                        yield Entry(path, size, f"{etag}:{size}{mark}" if etag else None, etag)
         except Exception as error:  # a page that is cut short raises whatever the XML parser does
             raise SourceError(f"cannot list {self.config.url}: {_cause(error)}") from None
         if not is_whole:
@@ -84,7 +87,7 @@ class S3(Source):
             except FAILURES as error:
                 if _code(error) in ("PreconditionFailed", "NoSuchKey"):
                     raise Replaced from None
-                # The listing's storage class does not tell: a GLACIER object may be restored, and others archived.
+                # Only the server knows: a GLACIER object may have been restored, and other classes have archive tiers.
                 if _code(error) == "InvalidObjectState":
                     raise Archived("it is archived") from None
                 if not (attempts_left and isinstance(error, BROKEN_OFF)):

@@ -16,7 +16,7 @@ from zooaudit.records.files import File
 from zooaudit.records.ids import digest
 from zooaudit.sources.base import Entry, Source, SourceError
 from zooaudit.stages.plan import Plan, Planner, Sighting, settled_marks
-from zooaudit.stages.probe import PASSING, WORKER_DIED, Probe, Request, probe_files
+from zooaudit.stages.probe import ARCHIVED, PASSING, WORKER_DIED, Probe, Request, probe_files
 from zooaudit.stages.workers import Died, Workers, batched
 
 OVER_LIMIT = """
@@ -93,6 +93,7 @@ def _plan(
     marks = settled_marks(con, plan.settings.name)
     requests = [Request(entries[path], path_settings(path), marks.get(path)) for path in changed]
     probes, probed = look_at(plan, workers, requests, entries)
+    _keep_archived(before, probes, probed)
 
     by_folder: dict[str, dict[str, File]] = defaultdict(dict)
     for path in sorted(changed | (before.keys() & entries.keys())):
@@ -102,6 +103,17 @@ def _plan(
     for files in by_folder.values():
         planner.add_folder(files)
     planner.finish()
+
+
+def _keep_archived(before: Mapping[str, File], probes: dict[str, Probe], probed: dict[str, File]) -> None:
+    """A known file that is now archived stays as it landed, with its lead file. With no stamp, each run tries again."""
+    for path in [path for path, probe in probes.items() if probe.identity.problem == ARCHIVED]:
+        if (old := before.get(path)) and old.sha256:
+            del probes[path]
+            probed[path] = old._replace(stamp=None, note=ARCHIVED.message)
+            if old.lead_path in probes and probes[old.lead_path].identity.problem != ARCHIVED:
+                del probes[old.lead_path]
+                probed[old.lead_path] = before[old.lead_path]._replace(stamp=None)
 
 
 def look_at(

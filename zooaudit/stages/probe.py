@@ -10,7 +10,7 @@ from zooaudit.formats.base.input import over_limit
 from zooaudit.formats.identify import Identity, identify
 from zooaudit.records.base import Problem
 from zooaudit.records.limits import MIB, Limits
-from zooaudit.sources.base import Entry, Replaced, Source, Unreachable
+from zooaudit.sources.base import Archived, Entry, Replaced, Source, Unreachable
 from zooaudit.sources.folder import Folder
 
 CHUNK_BYTES = 16 * MIB
@@ -18,7 +18,8 @@ BEING_WRITTEN = Problem(
     "being_written", "it changed while it was read, so it is still being written; the next run reads it"
 )
 WORKER_DIED = Problem("worker_died", "the process that read it died, perhaps for lack of memory", severity="error")
-PASSING = frozenset({"being_written", "worker_died", "unreadable", "reader_crashed"})
+ARCHIVED = Problem("archived", "it is archived, and is read once it has been restored", severity="note")
+PASSING = frozenset({"archived", "being_written", "worker_died", "unreadable", "reader_crashed"})
 """Problems that are not the content's, so the file is tried again on the next run."""
 
 
@@ -55,6 +56,8 @@ def probe_files(source: Source, limits: Limits, requests: Sequence[Request]) -> 
 def unreadable(error: OSError) -> Problem:
     if isinstance(error, Replaced):
         return BEING_WRITTEN
+    if isinstance(error, Archived):
+        return ARCHIVED
     return Problem("unreadable", f"it cannot be read: {error.strerror or error}", severity="error")
 
 

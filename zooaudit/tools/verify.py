@@ -14,7 +14,7 @@ from zooaudit.records.errors import ZooauditError
 from zooaudit.records.limits import MIB
 from zooaudit.records.times import now
 from zooaudit.records.wording import counted
-from zooaudit.sources.base import Entry, Source
+from zooaudit.sources.base import Archived, Entry, Source
 from zooaudit.store import generations, integrity, runs, schema
 from zooaudit.store.warehouse import NAME, peeking, reading, restore_command
 
@@ -73,14 +73,21 @@ def rehashed(config: Config, name: str, source: Source, entries: Mapping[str, En
     """Lines added to a file since the last run are no fault; any other difference is named."""
     query = "SELECT path, size, sha256 FROM store.files WHERE source = ? AND sha256 IS NOT NULL ORDER BY path"
     files = _rows(config, query, name)
-    wrong = [f"{path} {how}" for path, *known in files if (how := _difference(source, entries.get(path), *known))]
+    wrong, archived = [], 0
+    for path, size, sha256 in files:
+        try:
+            if how := _difference(source, entries.get(path), size, sha256):
+                wrong.append(f"{path} {how}")
+        except Archived:
+            archived += 1
     if len(wrong) > integrity.MOST_NAMED:
         wrong[integrity.MOST_NAMED :] = [f"and {len(wrong) - integrity.MOST_NAMED:,} more"]
     for each in wrong:
         advice = "If that was meant, the next run takes it in; if not, restore the file."
         yield Diagnosis("source", "fault", f"{name}: {each}", advice)
     if not wrong:
-        yield Diagnosis("source", "ok", f"{name}: {counted(len(files), 'file')} rehashed, and as audited")
+        message = f"{name}: {counted(len(files) - archived, 'file')} rehashed, and as audited"
+        yield Diagnosis("source", "ok", f"{message}; {archived:,} archived, so not read" if archived else message)
 
 
 def _difference(source: Source, entry: Entry | None, size: int, sha256: str) -> str | None:
@@ -91,6 +98,8 @@ def _difference(source: Source, entry: Entry | None, size: int, sha256: str) -> 
         with source.open(entry) as stream:
             for start in range(0, size, MIB):
                 state.update(stream.read(min(MIB, size - start)))
+    except Archived:
+        raise
     except OSError as error:
         return f"cannot be read: {error.strerror or error}"
     return None if state.hexdigest() == sha256 else "no longer has the bytes that were audited"
