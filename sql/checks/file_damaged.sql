@@ -5,7 +5,9 @@
 -- reads: any
 WITH worst AS (
     SELECT version_id, count(*) AS problems, count(*) FILTER (code = 'bad_line') AS bad_lines,
-           first(p ORDER BY severity <> 'error', NOT partial, line) AS first
+           first(p ORDER BY severity <> 'error', NOT partial, line) AS first,
+           -- Without its figures and quoted values, a message names a kind of damage.
+           list(DISTINCT code || ' ' || regexp_replace(message, '''[^'']*''|"[^"]*"|`[^`]*`|[0-9]+', '', 'g')) AS kinds
     FROM problems p WHERE severity <> 'note' GROUP BY version_id
 )
 SELECT v.version_id, w.first.line, if(v.status = 'rejected', 'rejected', 'damaged') AS subject,
@@ -17,6 +19,7 @@ SELECT v.version_id, w.first.line, if(v.status = 'rejected', 'rejected', 'damage
            || concat(if(contains(w.first.message, w.first.companion || ' file'), NULL, 'in the ' || w.first.companion || ' file, '),
                      w.first.message) AS message,
        if(v.status = 'rejected' AND w.first.code <> 'being_written', 'error', NULL) AS severity,
+       w.problems AS size, list_append(w.kinds, coalesce(w.first.text, '')) AS faults,
        -- One `git lfs pull` mends every pointer, whereas each damaged file has its own story.
        if(w.first.code = 'lfs_pointer', 'lfs ' || v.source, NULL) AS cause,
        CASE WHEN w.first.code = 'lfs_pointer' THEN '{n} Git LFS pointer{s} in place of files in ' || v.source

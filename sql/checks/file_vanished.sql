@@ -12,16 +12,21 @@ WITH newest AS (
     FROM newest n JOIN store.timeline t USING (sha256)
     WHERE NOT n.is_present AND t.is_current GROUP BY ALL
 )
-SELECT n.version_id, 'file' AS subject, f.version_id IS NULL AS failed,
-       CASE WHEN new_path IS NOT NULL THEN 'gone from here; the same content is at ' || new_path
+SELECT n.version_id, s.path, 'file' AS subject, f.version_id IS NULL OR s.path IS NOT NULL AS failed,
+       CASE WHEN s.path IS NOT NULL THEN format('it is in no known format, and {} before it was {}', n.path, n.format)
+            WHEN new_path IS NOT NULL THEN 'gone from here; the same content is at ' || new_path
             WHEN n.is_present THEN format('it was {}, and is now in no known format', n.format)
             ELSE format('this {} file is gone', n.format) END AS message,
-       if(new_path IS NULL, NULL, 'note') AS severity,
-       if(n.is_present, NULL, 'vanished from ' || n.source) AS cause,
-       if(n.is_present, n.path || ' is no longer recognised', '{n} file{s} vanished from ' || n.source) AS title
+       if(new_path IS NULL OR s.path IS NOT NULL, NULL, 'note') AS severity,
+       if(n.is_present OR s.path IS NOT NULL, NULL, 'vanished from ' || n.source) AS cause,
+       CASE WHEN s.path IS NOT NULL THEN s.path || ' is not recognised'
+            WHEN n.is_present THEN n.path || ' is no longer recognised'
+            ELSE '{n} file{s} vanished from ' || n.source END AS title
 FROM newest n
 LEFT JOIN store.files f USING (source, path)
 LEFT JOIN moved m ON m.version_id = n.version_id
-WHERE (n.is_current OR n.status <> 'rejected' OR n.seq > 1)  -- removing a file that never was readable mends it
+LEFT JOIN store.skipped_successors s ON s.version_id = n.version_id
+WHERE (n.is_current OR n.status <> 'rejected' OR n.seq > 1)  -- a file that never was readable is no loss
   AND n.format IS NOT NULL
-  AND (n.is_current OR n.version_id NOT IN (SELECT version_id FROM store.accepted_versions WHERE aspect = 'presence'));
+  AND ((n.is_current AND s.path IS NULL)
+       OR n.version_id NOT IN (SELECT version_id FROM store.accepted_versions WHERE aspect = 'presence'));

@@ -28,7 +28,8 @@ SELECT version_id, 'graph' AS subject, line,
             WHEN failed THEN concat_ws('; ', array_to_string(texts[:3], '; '),
                                        if(len(texts) > 3, counted(len(texts) - 3, 'more change'), NULL), totals)
             WHEN h.status <> 'ok' THEN 'the graph could only be read in part' END AS message,
-       if(edits = 0, 'note', NULL) AS severity, edits AS size, 'graph ' || source || '/' || lineage AS cause,
+       if(edits = 0, 'note', NULL) AS severity, edits AS size,
+       if(is_unknown_edit, [h.sha256], texts) AS faults, 'graph ' || source || '/' || lineage AS cause,
        concat('{path} was edited', ': ' || if(edits = 1, texts[1], counted(edits, 'change'))) AS title,
        if(texts IS NOT NULL, json_object('changes', changes), NULL) AS details
 FROM store.heads h

@@ -1,11 +1,17 @@
 -- Brings store.findings and store.check_results in line with what the checks have just examined.
--- `ran` has a row for each of those checks and its variants; `examined` has their rows.
+-- Reads, and drops: `ran`, with a row for each of those checks and its variants, and `examined`, with their rows.
+-- Reads: the store's files, timeline, places, sources, unread_lineages and unread_sources; the variable run_id.
+-- Writes: store.findings, store.check_results.
 CREATE OR REPLACE TEMP TABLE located AS
 WITH by_path AS (
     SELECT e.* REPLACE (coalesce(e.version_id, f.version_id) AS version_id, coalesce(e.source, f.source) AS source)
     FROM examined e
     LEFT JOIN store.files f
         ON f.path = if(e.version_id IS NULL, e.path, NULL) AND f.source = coalesce(e.source, f.source)
+), retired_versions AS (
+    -- Those of a source that was retired, unless the same file stands in another, as it does after a rename.
+    SELECT version_id FROM store.timeline t ANTI JOIN store.sources USING (source)
+    WHERE NOT EXISTS (FROM store.timeline other WHERE other.is_current AND other.sha256 = t.sha256)
 )
 SELECT e.* REPLACE (coalesce(e.source, v.source) AS source, coalesce(e.path, v.path) AS path), v.lineage,
        -- What has no earlier version sets its baseline in the run that first sees it, and equals that from then on.
@@ -13,6 +19,7 @@ SELECT e.* REPLACE (coalesce(e.source, v.source) AS source, coalesce(e.path, v.p
        is_own_baseline AND v.run_id > (SELECT coalesce(max(run_id), 0) FROM store.runs WHERE finished_at IS NOT NULL)
            AS is_first_sight
 FROM by_path e
+ANTI JOIN retired_versions USING (version_id)
 LEFT JOIN store.timeline v USING (version_id)
 LEFT JOIN store.places p ON p.source = v.source AND p.path = v.path
 LEFT JOIN (SELECT check_name, variant, unnest(places) AS checks FROM ran) own
@@ -27,6 +34,7 @@ SELECT e.* EXCLUDE (lineage, variant, is_baseline, is_own_baseline, is_first_sig
            coalesce(e.subject, '') AS subject, coalesce(e.message, r.title) AS message,
            coalesce(r.forced_severity, if(e.severity IN ('error', 'warning', 'note'), e.severity, NULL), r.severity)
                AS severity,
+           [md5(fault)[:12] FOR fault IN coalesce(e.faults, e.details ->> '$.changes[*]')] AS faults,
            coalesce(e.cause, concat_ws(' ', e.check_name, coalesce(e.source || '/' || e.lineage, e.path, e.source)))
                AS cause),
        r.category, r.baseline
@@ -45,7 +53,8 @@ WHERE closed_run IS NULL AND check_name IN (SELECT check_name FROM ran WHERE err
       FROM failing n
       WHERE n.check_name = f.check_name AND n.key = f.key AND n.cause = f.cause
         AND (n.severity = 'note') = (f.severity = 'note')
-        AND NOT (f.accepted AND store.is_worse(n.size, n.severity, f.told_size, f.told_severity)))
+        AND NOT (f.accepted AND (store.is_worse(n.size, n.severity, f.told_size, f.told_severity)
+                                 OR store.has_new_fault(n.faults, f.told_faults))))
   -- Nor does a file that could not be read this time.
   AND NOT EXISTS (
       FROM problems p
@@ -57,26 +66,45 @@ MERGE INTO store.findings f USING failing n
 ON f.closed_run IS NULL AND f.check_name = n.check_name AND f.key = n.key
 WHEN MATCHED THEN UPDATE SET
     severity = n.severity, source = n.source, path = n.path, line = n.line, subject = n.subject, message = n.message,
-    details = n.details, title = n.title, since = n.since, size = n.size, version_id = n.version_id
+    details = n.details, title = n.title, since = n.since, size = n.size, version_id = n.version_id,
+    faults = n.faults, told_faults = coalesce(f.told_faults, n.faults), told_size = coalesce(f.told_size, n.size)
 WHEN NOT MATCHED THEN INSERT (
     check_name, key, category, severity, source, path, line, subject, message, details, cause, title, since, size,
-    told_size, told_severity, version_id, series_id, baseline, accepted, first_run
+    told_size, told_severity, version_id, series_id, baseline, accepted, first_run, faults, told_faults
 ) VALUES (
     n.check_name, n.key, n.category, n.severity, n.source, n.path, n.line, n.subject, n.message, n.details, n.cause,
-    n.title, n.since, n.size, n.size, n.severity, n.version_id, n.series_id, n.baseline, false, getvariable('run_id')
+    n.title, n.since, n.size, n.size, n.severity, n.version_id, n.series_id, n.baseline, false, getvariable('run_id'),
+    n.faults, n.faults
 );
 
 DELETE FROM store.check_results WHERE check_name IN (SELECT check_name FROM ran);
 INSERT INTO store.check_results BY NAME
-WITH counts AS (
+WITH seen_subjects AS (
+    -- A verdict on old rows stands, but what this run could not read does not count as compared.
+    SELECT e.check_name, e.failed, e.is_first_sight,
+           coalesce(if(e.version_id IS NULL, NULL, s.reason), if(r.compares IS NULL, NULL, l.reason),
+                    if(e.failed IS NULL AND NOT e.is_own_baseline, coalesce(e.message, 'could not tell'), NULL)) AS reason
+    FROM located e
+    JOIN ran r USING (check_name, variant)
+    LEFT JOIN store.unread_sources s USING (source)
+    LEFT JOIN store.unread_lineages l USING (source, lineage)
+), missed_subjects AS (
+    -- A file that never gave rows is unknown to the check that should have compared it.
+    SELECT r.check_name, l.reason
+    FROM store.unread_lineages l
+    JOIN ran r ON r.kind = l.kind AND r.compares IS NOT NULL AND r.variant = 0
+    ANTI JOIN located e ON e.check_name = r.check_name AND e.source = l.source AND e.lineage = l.lineage
+    WHERE l.is_new
+), all_subjects AS (
+    FROM seen_subjects UNION ALL BY NAME FROM missed_subjects
+), counts AS (
     SELECT check_name, count(*) AS subjects, count(*) FILTER (failed) AS failed,
-           count(*) FILTER (located.failed IS NOT NULL OR is_own_baseline) AS compared,
-           count(*) FILTER (is_first_sight) AS first_sights
-    FROM located GROUP BY check_name
+           count(*) FILTER (reason IS NULL) AS compared,
+           count(*) FILTER (is_first_sight AND reason IS NULL) AS first_sights
+    FROM all_subjects GROUP BY check_name
 ), reasons AS (
     SELECT check_name, list({reason: reason, subjects: subjects} ORDER BY subjects DESC, reason)[:5] AS not_compared
-    FROM (SELECT check_name, coalesce(message, 'could not tell') AS reason, count(*) AS subjects
-          FROM located WHERE failed IS NULL AND NOT is_own_baseline GROUP BY ALL)
+    FROM (SELECT check_name, reason, count(*) AS subjects FROM all_subjects WHERE reason IS NOT NULL GROUP BY ALL)
     GROUP BY check_name
 )
 SELECT check_name, category, title, advice, compares, coalesce(subjects, 0) AS subjects,
@@ -85,4 +113,4 @@ SELECT check_name, category, title, advice, compares, coalesce(subjects, 0) AS s
 FROM ran LEFT JOIN counts USING (check_name) LEFT JOIN reasons USING (check_name)
 WHERE variant = 0 AND NOT retired;
 
-DROP TABLE examined; DROP TABLE located; DROP TABLE doubtful; DROP TABLE failing;
+DROP TABLE ran; DROP TABLE examined; DROP TABLE located; DROP TABLE doubtful; DROP TABLE failing;

@@ -22,5 +22,7 @@ CREATE TABLE store.findings (
     incident_id INTEGER,  -- Its incident; notes have none.
     accepted BOOLEAN NOT NULL,  -- A user accepted it.
     first_run INTEGER NOT NULL,  -- The run that found it.
-    closed_run INTEGER  -- The run in which it no longer stood.
+    closed_run INTEGER,  -- The run in which it no longer stood.
+    faults VARCHAR[],  -- A short hash of each thing that is wrong; a further one makes the incident worse.
+    told_faults VARCHAR[]  -- Its faults when it was last news.
 );

@@ -14,5 +14,6 @@ CREATE TABLE store.incidents (
     opened_at TIMESTAMP NOT NULL,  -- That run's time.
     inventory BOOLEAN NOT NULL,  -- It was there when its source was first audited.
     quiet_until TIMESTAMP,  -- When an ack or mute ends.
-    closed_at TIMESTAMP  -- When it was accepted or resolved.
+    closed_at TIMESTAMP,  -- When it was accepted or resolved.
+    settles_at TIMESTAMP  -- If it comes and goes: when its end will be mailed, unless it returns first.
 );

@@ -1,4 +1,4 @@
--- One row per source that was ever audited.
+-- One row per source that was audited and is not retired.
 CREATE TABLE store.sources (
     source VARCHAR NOT NULL,  -- Name of the source.
     url VARCHAR NOT NULL,  -- Where it is, without any password.

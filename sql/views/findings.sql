@@ -14,3 +14,6 @@ CREATE MACRO store.gravity(severity) AS list_position(['note', 'warning', 'error
 -- A finding is news again when it grew by a tenth since it last was, or became graver.
 CREATE MACRO store.is_worse(size, severity, told_size, told_severity) AS
 coalesce(size > told_size * 1.1, false) OR store.gravity(severity) > store.gravity(told_severity);
+
+-- A finding is also news again when something else is wrong than when it last was.
+CREATE MACRO store.has_new_fault(faults, told_faults) AS coalesce(NOT list_has_all(told_faults, faults), false);

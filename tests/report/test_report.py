@@ -1,3 +1,4 @@
+import errno
 import html
 import json
 import os
@@ -8,9 +9,10 @@ import pytest
 from samples.ncnn import TEXT
 from samples.tuning import record
 
-from zooaudit import api, sql
+from zooaudit import ZooauditError, api, sql
 from zooaudit.cli import invoke
 from zooaudit.render import report, report_charts
+from zooaudit.store import generations
 
 HEADER = "model,device,metric,value,unit,measured_at\n"
 
@@ -154,3 +156,28 @@ def test_any_finite_series_stays_inside_its_chart(values):
     assert sorted(values) == [value for _, value in sorted(zip((-dot[1] for dot in chart.dots), values, strict=True))]
     heights = [int(point.split(",")[1]) for point in report_charts.spark(range(len(values)), values).split()]
     assert all(0 <= height <= report_charts.SPARK_HEIGHT for height in heights)
+
+
+def test_the_report_is_never_ahead_of_the_warehouse_and_says_that_a_run_failed(zoo, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    zoo.put("cpu.log", record())
+    file = zoo.audit(report=True, only=["file_damaged"]).report
+    with monkeypatch.context() as patch:
+        patch.setattr(generations, "publish", full)
+        for _ in range(2):
+            with pytest.raises(ZooauditError):
+                zoo.audit(report=True, only=["file_damaged"])
+        assert "Run 1 " in words(file)
+        assert words(file).count("The zoo is unchecked") == 1
+        assert "No open incident" not in words(file)
+        assert invoke(["report", "--config", str(zoo.config_file)]) == 0
+        assert "The last run failed" in words(file)
+        patch.setattr("zooaudit.stages.report.write", full)
+        with pytest.raises(ZooauditError):
+            zoo.audit(report=True, only=["file_damaged"])
+        assert "The last run failed" in words(file)
+        assert "Run 1 " not in words(file)
+    zoo.audit(report=True, only=["file_damaged"])
+    assert "The last run failed" not in words(file)

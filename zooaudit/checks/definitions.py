@@ -1,8 +1,10 @@
 """Finds the checks and suites, ours and the user's, and reads what each says about itself."""
 
+import difflib
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any
@@ -19,6 +21,8 @@ CATEGORIES = (
     *("model_drift", "conformance", "regression", "coverage"),
 )
 KINDS = ("graph", "catalog", "tuning", "profile", "benchmark")
+HEADER_KEYS = ("title", "advice", "category", "severity", "params", "reads", "baseline", "compares", "grows")
+SUITE_KEYS = ("title", "advice", "category", "severity", "reads", "view")
 DETECTOR = "series_slower"
 """The check whose parameters also steer the detector."""
 
@@ -45,6 +49,7 @@ class Check:
     suite: Mapping[str, Any] | None = None
     error: str | None = None
     """Why its file cannot be used."""
+    is_built_in: bool = False
 
 
 def all_checks(config: Config) -> list[Check]:
@@ -70,7 +75,7 @@ def all_checks(config: Config) -> list[Check]:
 
 
 def built_in(name: str) -> Check:
-    return _check(name, sql.folder("checks")[name])
+    return replace(_check(name, sql.folder("checks")[name]), is_built_in=True)
 
 
 def _in_folder(folder: Traversable, suffix: str) -> Iterator[Check]:
@@ -89,6 +94,14 @@ def _in_folder(folder: Traversable, suffix: str) -> Iterator[Check]:
 
 def _check(name: str, text: str) -> Check:
     keys = sql.header(text).keys
+    comments = re.findall(r"\A\s*(?:--.*\s*)*", text)[0]
+    written = re.findall(r"^[ \t]*-- ?(\w+) *[:=]", comments, re.MULTILINE)
+    if error := _misspelt(written, HEADER_KEYS):
+        return Check(name, error=error)
+    if unread := next((key for key in written if key in HEADER_KEYS and key not in keys), None):
+        return Check(name, error=f"its header must have `-- {unread}: value` in just that form, above any empty line")
+    if keys.get("grows", "quietly") != "quietly":
+        return Check(name, error=f"its header has the unknown word `{keys['grows']}`; did you mean `quietly`?")
     try:
         params = sql.defaults(text)
     except ValueError:
@@ -112,7 +125,17 @@ def _suite(stem: str, text: str) -> Check:
         view = ".".join('"{}"'.format(word.replace('"', '""')) for word in meta.get("view", stem).split("."))
     except (ValueError, AttributeError, TypeError) as error:
         return Check(name, category="expectation", error=f"it is not a suite in JSON: {error}")
+    if typo := _misspelt(meta, SUITE_KEYS):
+        return Check(name, category="expectation", error=typo)
     return _described(name, meta, query=f"FROM {view}", suite=suite)
+
+
+def _misspelt(keys: Iterable[str], known: tuple[str, ...]) -> str | None:
+    """A key that is almost a known one is a typo. Any other, such as `author`, is a comment."""
+    for key in keys:
+        if key not in known and (near := difflib.get_close_matches(key.lower(), known, 1, 0.8)):
+            return f"its header has the unknown key `{key}`; did you mean `{near[0]}`?"
+    return None
 
 
 def _described(name: str, keys: Mapping[str, Any], **fields: Any) -> Check:

@@ -28,10 +28,15 @@ COLUMNS = {
     "title": "VARCHAR",
     "since": "TIMESTAMP",
     "size": "DOUBLE",
+    "faults": "VARCHAR[]",
     "details": "JSON",
     "is_baseline": "BOOLEAN",
 }
 """What a check may return. The first three are required, and any other column is ignored."""
+
+# A plain cast would take every number but 0 for true.
+_VERDICT = """CASE WHEN failed IS NULL OR failed::VARCHAR IN ('true', 'false', '0', '1') THEN failed::VARCHAR::BOOLEAN
+    ELSE error('its column `failed` must be true, false or NULL, not ' || failed::VARCHAR) END"""
 
 Judge = Callable[[Mapping[str, Any], Any], Any]
 """From a suite and an Arrow table of its view to an Arrow table with such columns; ValueError if it is broken."""
@@ -79,7 +84,8 @@ def examine(
             if variant.settings["enabled"]:
                 con.execute(
                     f"""INSERT INTO examined BY NAME
-                    SELECT $check_name AS check_name, {number} AS variant, subject, failed, message,
+                    SELECT $check_name AS check_name, {number} AS variant, subject, message,
+                           {_VERDICT} AS failed,
                            COLUMNS('^({"|".join(list(COLUMNS)[3:])})$')
                     FROM (FROM ({query}\n) UNION ALL BY NAME (SELECT NULL AS key WHERE false))""",
                     {"check_name": check.name, **bound(query, {**variant.settings, "run_id": run_id, "as_of": as_of})},
@@ -87,7 +93,7 @@ def examine(
     except (duckdb.InterruptException, duckdb.FatalException):
         raise
     except duckdb.IOException:
-        if check.reads:  # ours touch no file but the warehouse, so this is the run's failure
+        if check.is_built_in:  # ours touch no file but the warehouse, so this is the run's failure
             raise
         return _undone(con, check, "it failed on reading or writing a file")
     except (duckdb.Error, ValueError) as error:

@@ -34,6 +34,7 @@ class Ran(NamedTuple):
     forced_severity: str | None
     baseline: str | None
     compares: str | None
+    kind: str | None
     inputs: str | None
     error: str | None
     retired: bool
@@ -44,7 +45,7 @@ def due(con: DuckDBPyConnection, checks: Sequence[Check], state: Mapping[str, st
     last = dict(con.execute("SELECT check_name, inputs FROM store.check_results WHERE error IS NULL").fetchall())
     found = {}
     for check in checks:
-        inputs = digest(check.query, check.suite, [state.get(kind) for kind in ("rules", *check.reads)])
+        inputs = digest(check.query, check.suite, [state.get(kind) for kind in ("rules", "unread", *check.reads)])
         if not check.reads or last.get(check.name) != inputs or "as_of" in sql.parameters(check.query):
             found[check.name] = inputs if check.reads else None
     return found
@@ -110,6 +111,7 @@ def _rows(check: Check, variants: list[Variant], inputs: str | None, error: str 
             variant.settings.get("severity"),
             check.baseline,
             check.compares,
+            check.reads[0] if check.reads else None,
             inputs,
             error,
             retired,

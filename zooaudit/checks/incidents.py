@@ -10,28 +10,43 @@ from zooaudit import sql
 from zooaudit.records.errors import UsageError
 
 SAME_ONSET = timedelta(days=1)
+FLAPPING = timedelta(days=7)
+"""A fault that returns within this time comes and goes. Its end is then mailed only once it has stayed away as long."""
 Decision = Literal["acknowledged", "muted", "accepted"]
 
 
 def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growing: Collection[str]) -> None:
     """Gives each new warning or error an incident, and notes what is new, worse, due again or resolved."""
+    variables = {"run_id": run_id, "as_of": as_of, "flapping": FLAPPING, "quietly_growing": ["", *quietly_growing]}
+    for name, value in variables.items():
+        con.execute(f"SET VARIABLE {name} = ?", [value])
+    con.execute(sql.folder("derived")["returning"])
     active: dict[str, list[tuple[int, datetime | None]]] = {}
-    for cause, *incident in con.execute(
-        "SELECT cause, incident_id, since FROM store.incidents WHERE closed_at IS NULL ORDER BY incident_id"
+    muted = set()
+    for cause, number, since, is_muted in con.execute(
+        """SELECT cause, incident_id, since, state = 'muted' AND quiet_until > ?
+        FROM store.incidents WHERE closed_at IS NULL ORDER BY incident_id""",
+        [as_of],
     ).fetchall():
-        active.setdefault(cause, []).append((incident[0], incident[1]))
+        active.setdefault(cause, []).append((number, since))
+        if is_muted:
+            muted.add(number)
     last = con.execute("SELECT coalesce(max(incident_id), 0) FROM store.incidents").fetchall()[0][0]
     # The night that most findings share comes first, so that the nights either side of it join that one.
     groups = con.execute(
-        """SELECT cause, date_trunc('day', since)::TIMESTAMP AS onset FROM store.findings
+        """SELECT cause, date_trunc('day', since)::TIMESTAMP AS onset,
+                  bool_and(list_contains(getvariable('quietly_growing'), check_name)) AS grows_quietly
+        FROM store.findings
         WHERE closed_run IS NULL AND incident_id IS NULL AND severity <> 'note' GROUP BY ALL
         ORDER BY max(store.gravity(severity)) DESC, bool_or(category = 'regression') DESC, count(*) DESC,
                  cause, onset"""
     ).fetchall()
     numbers = []
-    for cause, onset in groups:
+    for cause, onset, grows_quietly in groups:
         near = (n for n, since in active.get(cause, ()) if not (onset and since) or abs(onset - since) <= SAME_ONSET)
-        if (incident_id := next(near, None)) is None:
+        # A mute covers what it was set for. A finding that would be news needs an incident of its own.
+        joinable = (n for n in near if grows_quietly or n not in muted)
+        if (incident_id := next(joinable, None)) is None:
             incident_id = last = last + 1
             active.setdefault(cause, []).append((incident_id, onset))
         numbers.append(incident_id)
@@ -39,10 +54,8 @@ def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growin
         """CREATE OR REPLACE TEMP TABLE assigned AS
         SELECT unnest(?::VARCHAR[]) AS cause, unnest(?::TIMESTAMP[]) AS onset, unnest(?::INTEGER[]) AS incident_id,
                unnest(range(?::BIGINT)) AS rank""",
-        [[cause for cause, _ in groups], [onset for _, onset in groups], numbers, len(numbers)],
+        [[group[0] for group in groups], [group[1] for group in groups], numbers, len(numbers)],
     )
-    for name, value in (("run_id", run_id), ("as_of", as_of), ("quietly_growing", ["", *quietly_growing])):
-        con.execute(f"SET VARIABLE {name} = ?", [value])
     con.execute(sql.folder("derived")["incidents"])
 
 

@@ -65,10 +65,10 @@ def decide(
             raise UsageError(f"{until:%Y-%m-%d %H:%M} UTC has passed; it is now {at:%Y-%m-%d %H:%M} for this audit.")
         with transaction(writer.con):
             title = incidents.decide(writer.con, incident_id, decision, at, until=until, actor=_login(), reason=why)
-        if not runs.broke_off(writer.con):
-            with suppress(OSError):  # the next run says so; the decision must be published all the same
-                report.write(writer.con, settings.report)
-        if not writer.publish(settings.keep_generations):
+        if writer.publish(settings.keep_generations):
+            with suppress(OSError):  # the next run says so
+                report.write(report.render(writer.con, settings.report), settings.report)
+        else:
             say("The last run broke off, so the warehouse and report will show this after the next one.", err=True)
     return title, until
 

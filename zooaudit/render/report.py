@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
@@ -17,6 +18,8 @@ from zooaudit.render.terminal import safe
 
 Row = dict[str, Any]
 LONGEST_TEXT = 500
+FAILED = "The last run failed"
+_NOTICE = '<p class="lead" id="failure">.*?</p>'
 
 
 class Gathered(NamedTuple):
@@ -42,7 +45,7 @@ class Grid(NamedTuple):
 
 def page(gathered: Gathered) -> str:
     rows = gathered.rows
-    run, checks = rows["runs"][0], rows["checks"]
+    run = rows["runs"][0]
     return (
         _environment()
         .get_template("report.html")
@@ -53,11 +56,33 @@ def page(gathered: Gathered) -> str:
             verdict=verdict(run, rows["incidents"]),
             stories=report_incidents.stories(rows, run["as_of"]),
             grid=grid(rows["grid"], rows["trends"]),
-            coverage=[check for check in checks if check["compares"] and check["subjects"]],
+            coverage=rows["coverage"],
             style=_asset("report.css"),
             script=_asset("report.js"),
         )
     )
+
+
+def failure_notice(reason: str, at: datetime) -> str:
+    notice = Markup(
+        '<p class="lead" id="failure">At {} UTC: {} The zoo is unchecked, and anything below is from the last run '
+        "that was published.</p>"
+    )
+    return str(notice.format(f"{at:%Y-%m-%d %H:%M}", _text(reason)))
+
+
+def notice_in(text: str) -> str | None:
+    found = re.search(_NOTICE, text, re.DOTALL)
+    return found[0] if found else None
+
+
+def with_failure(text: str, notice: str) -> str:
+    """Replaces the verdict of a page, or makes a page if there is none. It needs no database."""
+    if "</h1>" not in text:
+        text = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title></title>\n<h1></h1>\n</html>\n'
+    text = re.sub("<title>[^·<]*", f"<title>{FAILED} ", text, count=1)
+    verdict = f'<h1 class="error">{FAILED}</h1>{notice}'
+    return re.sub(f"<h1.*?</h1>({_NOTICE})?", lambda _: verdict, text, count=1, flags=re.DOTALL)
 
 
 def verdict(run: Row, incidents: list[Row]) -> Verdict:

@@ -90,20 +90,21 @@ class Audit:
     def publish(self) -> None:
         self.tell("Publishing")
         runs.finish(self.writer.con, self.summary)
-        if self.writes_report:
+        if self.writer.publish(self.config.keep_generations) and self.writes_report:
             self._write_report()
-        self.writer.publish(self.config.keep_generations)
 
     def _write_report(self) -> None:
-        """A report that cannot be written must not hold back the warehouse or the mail."""
+        """After the warehouse, so that it is never ahead. If it cannot be written, the mail still goes out."""
         try:
-            self.summary.report = report.write(self.writer.con, self.config.report)
+            self.summary.report = report.write(report.render(self.writer.con), self.config.report)
         except Exception as error:
             if is_signal(error):
                 raise
             cause = error.strerror if isinstance(error, OSError) else reason_of(error)
             self.summary.reasons.append(f"the report could not be written: {cause}")
+            report.mark_failed(self.config.report, f"The report could not be written: {cause}.", now())
             runs.finish(self.writer.con, self.summary)
+            self.writer.publish(self.config.keep_generations)
 
     def notify(self) -> None:
         if self.command == "backfill":

@@ -1,6 +1,7 @@
 """The check stage: derives, runs SQL checks and expectation suites, and keeps findings and incidents."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -8,10 +9,14 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit.checks import findings, incidents, suites
 from zooaudit.checks.definitions import Check
+from zooaudit.config.loading import load
+from zooaudit.config.places import place
 from zooaudit.config.settings import Config
+from zooaudit.records.errors import UsageError
+from zooaudit.records.ids import digest
 from zooaudit.stages.derive import derive, fingerprints
 from zooaudit.stages.workers import Died, Workers
-from zooaudit.store.database import transaction
+from zooaudit.store.database import insert, transaction
 
 
 def check(
@@ -27,11 +32,39 @@ def check(
 
     state = fingerprints(con, config)
     derive(con, config, checks, state)
+    _place_skipped_files(con, config)
+    state["unread"] = _unread_fingerprint(con)
+    con.execute("SET VARIABLE audits_whole_config = ?", [_audits_whole_config(config)])
     record = findings.examine_all(con, config, checks, state, judge, run_id, as_of)
     with transaction(con):
         broken = record()
         incidents.update(con, run_id, as_of, [check.name for check in checks if check.grows_quietly])
     return broken
+
+
+def _place_skipped_files(con: DuckDBPyConnection, config: Config) -> None:
+    """Under a pattern, a skipped file may be tonight's version of an artifact."""
+    for source in config.sources:
+        if source.patterns:
+            paths = con.execute(
+                """SELECT path FROM store.files ANTI JOIN store.places USING (source, path)
+                WHERE source = ? AND version_id IS NULL AND lead_path IS NULL""",
+                [source.name],
+            ).fetchall()
+            insert(con, "store.places", [place(config, source, path) for (path,) in paths])
+
+
+def _unread_fingerprint(con: DuckDBPyConnection) -> str:
+    """What was not read changes the counts of the checks, although no row has landed."""
+    views = ("unread_sources", "unread_lineages", "skipped_successors")
+    return digest([con.execute(f"SELECT bit_xor(hash(v))::VARCHAR FROM store.{view} v").fetchall() for view in views])
+
+
+def _audits_whole_config(config: Config) -> bool:
+    """False if zoos were named in place of the config's sources."""
+    with suppress(UsageError):  # the file may have been edited since the run began
+        return config.file is not None and load(config.file).sources == config.sources
+    return False
 
 
 def _judge(batch: Sequence[tuple[Mapping[str, Any], Any]]) -> Any:

@@ -1,4 +1,4 @@
-"""Mails the failure of a run, once, however many layers it passes through."""
+"""Puts the failure of a run in the report and mails it, once, however many layers it passes through."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
 from zooaudit.records.errors import ZooauditError, is_signal
+from zooaudit.records.times import now
 from zooaudit.stages.notify import mail_failure
+from zooaudit.stages.report import mark_failed
 
 _MARK = "zooaudit_reported"
 
@@ -21,6 +23,7 @@ def reported(config: Config, *, mail: bool) -> Iterator[None]:
             raise KeyboardInterrupt from None
         if not is_reported(error):
             setattr(error, _MARK, True)
+            mark_failed(config.report, reason_of(error), now())
             if mail:
                 mail_failure(config, reason_of(error))
         raise

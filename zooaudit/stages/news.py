@@ -97,13 +97,13 @@ def last_run(con: DuckDBPyConnection) -> Run:
     ).fetchone()
     if row is None:
         raise UsageError("No run has finished in this warehouse; run `zooaudit run` first.")
-    gaps, undecided = [], 0
+    gaps = []
+    [(undecided,)] = con.execute(
+        "SELECT count(*) FROM checks WHERE compares IS NULL AND compared < subjects"
+    ).fetchall()
     for noun, missed, reasons in con.execute(
-        "SELECT compares, subjects - compared, not_compared FROM checks ORDER BY check_name"
+        "SELECT compares, subjects - compared, not_compared FROM store.coverage ORDER BY check_name"
     ).fetchall():
-        if noun is None:
-            undecided += missed > 0
-            continue
         gaps += [Gap(reason["subjects"], noun, reason["reason"]) for reason in reasons]
         if rest := missed - sum(reason["subjects"] for reason in reasons):
             gaps.append(Gap(rest, noun, "other reasons"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,38 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.render.report import Gathered, page
+from zooaudit.render.report import Gathered, failure_notice, notice_in, page, with_failure
 from zooaudit.render.report_charts import TREND_DAYS
 from zooaudit.render.report_incidents import MOST_CHARTS, MOST_IN_FULL
 from zooaudit.store.database import as_dicts
 
 
-def write(con: DuckDBPyConnection, file: Path) -> Path:
-    """Under another name first, so that a web server never hands out half of it."""
+def render(con: DuckDBPyConnection, standing: Path | None = None) -> str:
+    """If the `standing` report says that the last run failed, so does this one: only a run can end that."""
     text = page(gather(con))
+    notice = notice_in(_text_of(standing)) if standing else None
+    return with_failure(text, notice) if notice else text
+
+
+def mark_failed(file: Path, reason: str, at: datetime) -> None:
+    """Makes the report say that a run failed. On a full disk a short page is written over it, in place."""
+    notice = failure_notice(reason, at)
+    try:
+        write(with_failure(_text_of(file), notice), file)
+    except OSError:
+        with suppress(OSError), file.open("r+", encoding="utf-8", errors="replace") as old:
+            old.write(with_failure("", notice))
+            old.truncate()
+
+
+def _text_of(file: Path) -> str:
+    with suppress(OSError):
+        return file.read_text(encoding="utf-8", errors="replace")
+    return ""
+
+
+def write(text: str, file: Path) -> Path:
+    """Under another name first, so that a web server never hands out half of it."""
     draft = file.with_name(f".{file.name}.{os.getpid()}")
     try:
         draft.write_text(text, encoding="utf-8", errors="replace")
@@ -38,7 +62,7 @@ def gather(con: DuckDBPyConnection) -> Gathered:
             rows += as_dicts(con.execute(query, values))
         return rows
 
-    for name in ("sources", "checks", "drift", "models", "files", "problems", "notes"):
+    for name in ("sources", "checks", "coverage", "drift", "models", "files", "problems", "notes"):
         ask(name)
     as_of = ask("runs")[0]["as_of"]
 

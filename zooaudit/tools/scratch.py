@@ -1,5 +1,6 @@
 """A warehouse in memory for `inspect` and `diff`. Files go through the nightly's own stages, so the two agree."""
 
+import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -52,6 +53,7 @@ class Scratch:
             {"input_shapes": {name: list(dims) for name, dims in input_shapes.items()}} if input_shapes else {}
         )
         self._settings: dict[str, Any] = {}
+        self._checks: dict[str, Any] = {}
         self._added = 0
         schema.create(self.con, only_for=[f"FROM {name}" for name in schema.definitions() if _is_table(name)])
 
@@ -63,7 +65,10 @@ class Scratch:
         folder = path if path.is_dir() else path.parent
         settings = SourceConfig(f"side {self._added}", str(folder.absolute()), follow_links=True)
         source = Folder(settings)
-        self._settings = {**self._configured(path), **self._given, "match": ("**",), "source": settings.name}
+        configured = self._configured(path)
+        if configured is not None:  # a candidate from outside the zoo is judged as the file that it would replace
+            self._checks = configured.get("checks", {})
+        self._settings = {**(configured or {}), **self._given, "match": ("**",), "source": settings.name}
         config = replace(self.config, artifacts=(self._settings,))
         entries = {entry.path: entry for entry in _entries(source, path)}
         plan = crawl_entries(
@@ -119,19 +124,25 @@ class Scratch:
 
     def check(self, name: str) -> list[dict[str, Any]]:
         """The rows of a built-in check, under the config's parameters."""
-        from zooaudit.checks.definitions import built_in
         from zooaudit.checks.examining import bound
 
         query = sql.folder("checks")[name]
-        own = self._settings.get("checks", {}).get(name, {})
-        values = {**built_in(name).params, **self.config.checks.get(name, {}), **own, "run_id": 0, "as_of": now()}
-        return self.rows(query, bound(query, values))
+        return self.rows(query, bound(query, {**self.params(name), "run_id": 0, "as_of": now()}))
 
-    def _configured(self, path: Path) -> dict[str, Any]:
-        for source in self.config.sources:
-            if path.absolute().is_relative_to(source.url):
-                return settings_for(self.config, source, path.absolute().relative_to(source.url).as_posix())
-        return {}
+    def params(self, name: str) -> dict[str, Any]:
+        """The parameters of a built-in check, as the config sets them for the files that were added."""
+        from zooaudit.checks.definitions import built_in
+
+        return {**built_in(name).params, **self.config.checks.get(name, {}), **self._checks.get(name, {})}
+
+    def _configured(self, path: Path) -> dict[str, Any] | None:
+        """The settings of a path in one of the sources, also if it is reached through `..` or a link."""
+        for spell in (os.path.abspath, os.path.realpath):
+            for source in self.config.sources:
+                file, folder = Path(spell(path)), spell(source.url)
+                if file.is_relative_to(folder):
+                    return settings_for(self.config, source, file.relative_to(folder).as_posix())
+        return None
 
 
 def _is_table(name: str) -> bool:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from zooaudit.checks.definitions import built_in
 from zooaudit.tools.scratch import Scratch, Side
 
 CHANGES = """
@@ -17,7 +16,7 @@ ORDER BY list_position(['slower', 'gone', 'faster', 'new'], change), abs(ln(rati
 
 
 def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
-    threshold = {**built_in("tuning_slower").params, **scratch.config.checks.get("tuning_slower", {})}["threshold"]
+    threshold = scratch.params("tuning_slower")["threshold"]
     rows = scratch.rows(CHANGES, {"threshold": threshold})
     changes = [row for row in rows if row["change"]]
     counts = {kind: sum(row["change"] == kind for row in rows) for kind in ("slower", "faster", "gone", "new")}

@@ -1,0 +1,56 @@
+-- One row per lineage whose newest file is in no known format, although an earlier version was an artifact.
+-- version_id: The last version that was an artifact.
+-- path: The file that was skipped.
+CREATE VIEW store.skipped_successors AS
+WITH last_artifacts AS (
+    SELECT t.source, t.lineage, t.version_id, t.format, p.dated_at, p.version_key
+    FROM store.timeline t JOIN store.places p USING (source, path)
+    WHERE t.format IS NOT NULL
+    QUALIFY t.seq = max(t.seq) OVER (PARTITION BY t.source, t.lineage)
+)
+SELECT a.source, a.lineage, a.version_id, a.format, arg_max(f.path, (p.dated_at, p.version_key)) AS path
+FROM store.files f
+JOIN store.places p USING (source, path)
+JOIN last_artifacts a ON a.source = p.source AND a.lineage = p.lineage
+WHERE f.version_id IS NULL AND f.lead_path IS NULL
+  AND (p.dated_at > a.dated_at OR (p.dated_at IS NOT DISTINCT FROM a.dated_at AND p.version_key > a.version_key))
+GROUP BY ALL;
+
+-- One row per lineage whose newest file gave nothing to compare. What the checks see of it is older, or nothing.
+-- kind: The kind of its newest version that had one.
+-- is_new: It never had a usable version.
+-- reason: Why it is not compared.
+CREATE VIEW store.unread_lineages AS
+WITH lineages AS (
+    SELECT source, lineage, arg_max(kind, seq) AS kind, NOT bool_or(is_usable) AS is_new,
+           arg_max(version_id, seq) AS version_id, arg_max_null(sha256, seq) AS sha256,
+           arg_max(is_present, seq) AS is_present,
+           arg_max(is_usable, seq) FILTER (is_current) AS is_usable, arg_max(status, seq) FILTER (is_current) AS status
+    FROM store.timeline GROUP BY source, lineage
+), given_up AS (
+    SELECT version_id FROM store.accepted_versions WHERE aspect = 'presence'
+)
+SELECT l.source, l.lineage, l.kind, l.is_new,
+       CASE WHEN l.status = 'rejected' THEN 'its newest file could not be read'
+            WHEN NOT l.is_usable THEN 'its newest file could only be read in part'
+            WHEN l.version_id IN (FROM given_up) THEN NULL
+            WHEN s.path IS NOT NULL OR (l.status IS NULL AND l.is_present) THEN 'its newest file is in no known format'
+            WHEN l.status IS NULL AND NOT l.is_new
+                 AND NOT EXISTS (FROM store.timeline t WHERE t.is_current AND t.sha256 = l.sha256)
+                THEN 'its file is gone' END AS reason
+FROM lineages l LEFT JOIN store.skipped_successors s USING (source, lineage)
+WHERE reason IS NOT NULL;
+
+-- One row per source that the latest run did not read.
+-- reason: Why its subjects are not compared.
+CREATE VIEW store.unread_sources AS
+SELECT source, if(last_run = latest_run, 'its source could not be read', 'its source was not part of this run') AS reason
+FROM store.sources, (SELECT max(run_id) AS latest_run FROM store.runs)
+WHERE trouble IS NOT NULL OR last_run <> latest_run;
+
+-- The parts of a run's "compared N of M": the checks that count in it, and the files whose kind cannot be told.
+CREATE VIEW store.coverage AS
+SELECT check_name, compares, compared, subjects, not_compared FROM checks WHERE compares IS NOT NULL
+UNION ALL
+SELECT NULL, 'files of unknown kind', 0, count(*), [{reason: 'could not be read', subjects: count(*)}]
+FROM store.unread_lineages WHERE kind IS NULL HAVING count(*) > 0;
