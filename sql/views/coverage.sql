@@ -1,3 +1,10 @@
+-- One row per artifact, or file not yet identified, that is in cold storage. Only those have a note and no stamp.
+-- version_id: What landed from it earlier, if anything did.
+CREATE VIEW store.archived_files AS
+SELECT DISTINCT lead.source, lead.path, lead.version_id
+FROM store.files f JOIN store.files lead ON lead.source = f.source AND lead.path = coalesce(f.lead_path, f.path)
+WHERE f.stamp IS NULL AND f.note IS NOT NULL AND (lead.version_id IS NOT NULL OR lead.sha256 IS NULL);
+
 -- One row per lineage whose newest file is in no known format, although an earlier version was an artifact.
 -- version_id: The last version that was an artifact.
 -- path: The file that was skipped.
@@ -12,7 +19,7 @@ SELECT a.source, a.lineage, a.version_id, a.format, arg_max(f.path, (p.dated_at,
 FROM store.files f
 JOIN store.places p USING (source, path)
 JOIN last_artifacts a ON a.source = p.source AND a.lineage = p.lineage
-WHERE f.version_id IS NULL AND f.lead_path IS NULL
+WHERE f.version_id IS NULL AND f.lead_path IS NULL AND f.sha256 IS NOT NULL
   AND (p.dated_at > a.dated_at OR (p.dated_at IS NOT DISTINCT FROM a.dated_at AND p.version_key > a.version_key))
 GROUP BY ALL;
 
@@ -33,6 +40,7 @@ WITH lineages AS (
 SELECT l.source, l.lineage, l.kind, l.is_new,
        CASE WHEN l.status = 'rejected' THEN 'its newest file could not be read'
             WHEN NOT l.is_usable THEN 'its newest file could only be read in part'
+            WHEN l.version_id IN (SELECT version_id FROM store.archived_files) THEN 'its newest file is archived'
             WHEN l.version_id IN (FROM given_up) THEN NULL
             WHEN s.path IS NOT NULL OR (l.status IS NULL AND l.is_present) THEN 'its newest file is in no known format'
             WHEN l.status IS NULL AND NOT l.is_new
@@ -53,4 +61,7 @@ CREATE VIEW store.coverage AS
 SELECT check_name, compares, compared, subjects, not_compared FROM checks WHERE compares IS NOT NULL
 UNION ALL
 SELECT NULL, 'files of unknown kind', 0, count(*), [{reason: 'could not be read', subjects: count(*)}]
-FROM store.unread_lineages WHERE kind IS NULL HAVING count(*) > 0;
+FROM store.unread_lineages WHERE kind IS NULL HAVING count(*) > 0
+UNION ALL
+SELECT NULL, 'archived files', 0, count(*), [{reason: 'never read', subjects: count(*)}]
+FROM store.archived_files WHERE version_id IS NULL HAVING count(*) > 0;

@@ -6,6 +6,7 @@ import pytest
 from samples.tuning import log, record
 
 SMALL_LOGS = """-- title: A log is short
+-- author: the tuning team
 -- category: coverage
 -- params: least = 2
 SELECT path, 'records' AS subject, count(*) < $least AS failed, count(*) || ' records' AS message, 1 AS other
@@ -67,6 +68,11 @@ def test_broken_checks_are_reported_as_broken_and_the_others_still_run(zoo):
         "at_run_time": "SELECT path AS subject, path::INTEGER > 0 AS failed, '' AS message FROM artifacts",
         "writes": "DELETE FROM store.tuning_rows",
         "reads_a_file": "SELECT 1 AS subject, true AS failed, '' AS message FROM read_csv('nowhere.csv')",
+        "reads_a_file_too": "-- reads: any\nSELECT 1 AS subject, true AS failed, '' AS message FROM 'nowhere/*.csv'",
+        "number": "SELECT path AS subject, size AS failed, '' AS message FROM artifacts",
+        "typo": "-- severty: error\n" + SMALL_LOGS,
+        "capital": "-- Severity: error\n" + SMALL_LOGS,
+        "no_space": "--severity:error\n" + SMALL_LOGS,
         "header": "-- severity: fatal\n" + SMALL_LOGS.split("\n", 1)[1],
     }
     add(zoo, {"short_log.sql": SMALL_LOGS} | {f"{name}.sql": text for name, text in broken.items()})
