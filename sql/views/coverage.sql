@@ -56,8 +56,9 @@ SELECT source, if(last_run = latest_run, 'its source could not be read', 'its so
 FROM store.sources, (SELECT max(run_id) AS latest_run FROM store.runs)
 WHERE trouble IS NOT NULL OR last_run <> latest_run;
 
--- The parts of a run's "compared N of M": the checks that count in it, and the files whose kind cannot be told.
-CREATE VIEW store.coverage AS
+-- One row per part of the last run's "compared N of M": a check that counts in it, or files whose kind is not known.
+-- check_name: The check; NULL for files whose kind is not known.
+CREATE VIEW run_coverage AS
 SELECT check_name, compares, compared, subjects, not_compared FROM checks WHERE compares IS NOT NULL
 UNION ALL
 SELECT NULL, 'files of unknown kind', 0, count(*), [{reason: 'could not be read', subjects: count(*)}]

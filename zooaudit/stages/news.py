@@ -102,7 +102,7 @@ def last_run(con: DuckDBPyConnection) -> Run:
         "SELECT count(*) FROM checks WHERE compares IS NULL AND compared < subjects"
     ).fetchall()
     for noun, missed, reasons in con.execute(
-        "SELECT compares, subjects - compared, not_compared FROM store.coverage ORDER BY check_name"
+        "SELECT compares, subjects - compared, not_compared FROM run_coverage ORDER BY check_name"
     ).fetchall():
         gaps += [Gap(reason["subjects"], noun, reason["reason"]) for reason in reasons]
         if rest := missed - sum(reason["subjects"] for reason in reasons):

@@ -51,7 +51,7 @@ def finish(con: DuckDBPyConnection, summary: Summary) -> None:
     severities = dict(con.execute("SELECT severity, count(*) FROM findings GROUP BY ALL").fetchall())
     summary.findings = {severity: severities.get(severity, 0) for severity in SEVERITIES}
     coverage = con.execute(
-        "SELECT compared, subjects, compares, not_compared FROM store.coverage ORDER BY check_name"
+        "SELECT compared, subjects, compares, not_compared FROM run_coverage ORDER BY check_name"
     ).fetchall()
     summary.compared, summary.subjects = (sum(row[column] for row in coverage) for column in (0, 1))
     summary.not_compared = [f"{r['subjects']:,} of the {noun}: {r['reason']}" for *_, noun, rs in coverage for r in rs]
