@@ -6,6 +6,8 @@ from samples.tuning import record
 from support.series import reasons
 
 from zooaudit import api
+from zooaudit.sources.base import Archived
+from zooaudit.sources.folder import Folder
 
 LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
 CUT = '{"nodes": [{"op": "null", "name": "data", "inputs": []}, {"op": "Conv'
@@ -81,3 +83,15 @@ def test_diff_judges_by_the_threshold_of_the_path(zoo, new, is_slower):
     zoo.put("strict/old.log", record(1))
     (zoo.home / new).write_text(record(1.05))
     assert api.diff(zoo.files / "strict/old.log", zoo.home / new, config=zoo.config_file)["regression"] == is_slower
+
+
+def test_an_archived_file_is_not_compared(zoo, monkeypatch):
+    def cold(*_):
+        raise Archived("it is archived")
+
+    zoo.put("known.param", TEXT)
+    counts(zoo, ["model_drift"])
+    zoo.put_all({"known.param": TEXT + "\n", "unseen.param": TEXT})
+    monkeypatch.setattr(Folder, "open", cold)
+    assert counts(zoo, ["model_drift"]) == (0, 2)
+    assert reasons(zoo, "model_drift") == {"its newest file is archived": 1}
