@@ -8,7 +8,7 @@ WITH failing AS (
     SELECT f.*, store.platform(f.device, f.runtime) AS platform, v.source,
            concat(f.model, ' ' || nullif(metric, 'latency'), ' [' || variant || ']', ' on ' || platform) AS name,
            epoch(r.as_of - measured_at) > $history_days * 86400 AS is_history
-    FROM store.failing f JOIN store.timeline v USING (version_id) JOIN store.runs r USING (run_id)
+    FROM store.failing f JOIN store.timeline v USING (version_id) JOIN store.run_times r USING (run_id)
 )
 SELECT series_id, version_id, line, name AS subject, if(series_id IS NULL, name, 'failure') AS key, true AS failed,
        concat(name, ': failed on ', measured_at::DATE, ' (' || failure[:120] || ')', '; ',

@@ -105,6 +105,9 @@ CREATE MACRO store.clock_s(moment, skips_weekends) AS
 epoch(moment) - if(skips_weekends, 86400, 0)
     * (2 * date_diff('day', DATE '0001-01-01', date_trunc('week', moment)::DATE) // 7 + greatest(isodow(moment) - 5, 0));
 
+-- The time of each run. One whose clock was ahead takes that of a later run.
+CREATE VIEW store.run_times AS SELECT run_id, min(as_of) OVER (ORDER BY run_id DESC) AS as_of FROM store.runs;
+
 -- Every series with whether it reports on time, as of a moment. `is_behind`: its source has moved on by a whole gap
 -- without it. `is_overdue`: it has also used up its grace, which lets a daily series miss one night.
 CREATE MACRO store.arrivals(moment) AS TABLE
@@ -117,7 +120,7 @@ SELECT s.*, v.run_id, r.as_of AS seen_at, failed_at,
                                     WHERE check_name = 'series_overdue' AND accepted AND closed_run IS NULL) AS is_retired
 FROM store.standings s
 JOIN store.timeline v USING (version_id)
-LEFT JOIN store.runs r USING (run_id)
+LEFT JOIN store.run_times r USING (run_id)
 LEFT JOIN (
     SELECT (model, device, runtime, variant) AS benchmark, max(measured_at) AS failed_at FROM store.failures GROUP BY ALL
 ) ON benchmark = (s.model, s.device, s.runtime, s.variant) AND failed_at > last_at AND s.kind = 'benchmark';

@@ -26,7 +26,7 @@ GROUP BY ALL;
 CREATE VIEW uncompared_series AS
 SELECT name, device,
        CASE WHEN last_at::DATE < max(last_at) OVER (PARTITION BY source)::DATE
-                 OR last_at < (SELECT max(as_of) FROM store.runs) - INTERVAL 2 DAY THEN 'no new point'
+                 OR last_at < (SELECT arg_max(as_of, run_id) FROM store.runs) - INTERVAL 2 DAY THEN 'no new point'
             WHEN unit_jump_at IS NOT NULL THEN 'its unit is in doubt'
             WHEN NOT compared THEN 'too little history' END AS reason,
        last_at, max(last_at) OVER (PARTITION BY device) AS device_last_at, source, path, series_id

@@ -163,3 +163,33 @@ def test_a_source_that_fails_is_named_and_the_next_is_loaded(zoo, repository):
     done = backfill(point_at(zoo, "missing", f"[[source]]\nname = 'repo'\nurl = '{repository.url}'"))
     assert done.summary.reasons[0].startswith("the history of source zoo is not loaded")
     assert zoo.one("SELECT count(*) FROM measurements") == 2
+
+
+def test_a_run_takes_in_the_commits_since_the_last_one(zoo, repository):
+    seldom = twin(point_at(zoo, repository.url), "seldom")
+    for day, files in enumerate(eventful(2)):
+        repository.commit(files)
+        if day in (0, 5, 13):
+            seldom.audit(only=FILE_CHECKS)
+    backfill(zoo)
+    assert history(seldom) == history(zoo)
+    assert landed_rows(seldom) == landed_rows(zoo)
+
+
+def test_commits_with_wrong_clocks_keep_their_order(zoo, repository):
+    for value, year in enumerate([2031, 2099, 2031, 1999, 2031, 2099], 1):
+        repository.commit({"r.csv": results(net=value)}, at=datetime(year, 1, value))
+    backfill(point_at(zoo, repository.url))
+    assert zoo.column("SELECT round(value * 1000) FROM points ORDER BY measured_at") == [1, 2, 3, 4, 5, 6]
+    assert zoo.one("SELECT last_at FROM series") <= zoo.night
+
+
+def test_a_backfill_sees_that_a_commit_restated_the_past_in_another_unit(zoo, repository):
+    def dated(factor, days):
+        lines = (f"net,board,latency,{(10 + day) * factor},ms,2031-01-0{day}\n" for day in range(1, days))
+        return {"r.csv": HEADER.replace("\n", ",measured_at\n") + "".join(lines)}
+
+    repository.commit(dated(1, 5), dated(1000, 6))
+    backfill(point_at(zoo, repository.url), only=["unit_jump"])
+    (finding,) = zoo.findings("unit_jump")
+    assert "a thousand times larger" in finding["message"]

@@ -15,6 +15,7 @@ from zooaudit.records.summary import Summary
 from zooaudit.records.times import now, utc
 from zooaudit.sources import open_source
 from zooaudit.stages import report
+from zooaudit.stages.catch_up import catch_up
 from zooaudit.stages.check import check
 from zooaudit.stages.conformance import require_runtimes
 from zooaudit.stages.crawl import crawl
@@ -52,11 +53,13 @@ class Audit:
 
     def crawl(self) -> None:
         seen = Sighting(self.summary.run_id, self.summary.as_of, set())
+        sources = {settings.name: open_source(settings, self.config.warehouse) for settings in self.config.sources}
+        failed = catch_up(self.writer, self.config, sources, self.crew.readers, self.summary, self.count)
         self.plans = []
         for settings in self.config.sources:
             self.tell(f"Crawling {settings.name}")
-            source = open_source(settings, self.config.warehouse)
-            self.plans.append(crawl(self.writer.con, self.config, settings, source, self.crew.readers, seen))
+            source, plan = sources[settings.name], failed.get(settings.name)
+            self.plans.append(plan or crawl(self.writer.con, self.config, settings, source, self.crew.readers, seen))
         self.summary.files_seen = sum(plan.files_seen for plan in self.plans)
 
     def read(self) -> None:

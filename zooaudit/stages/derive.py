@@ -18,7 +18,7 @@ from zooaudit.config.budgets import budgets
 from zooaudit.config.places import place
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.records.ids import digest
-from zooaudit.stages import catalog_drift, conformance
+from zooaudit.stages import catalog_drift, clock, conformance
 from zooaudit.stages.graph_drift import update_graph_diffs
 from zooaudit.store.database import insert, transaction
 from zooaudit.store.schema import meta, set_meta
@@ -31,14 +31,15 @@ class Alias(NamedTuple):
 
 
 def fingerprints(con: DuckDBPyConnection, config: Config) -> dict[str, str]:
-    """Of each kind of artifact that the warehouse has, of `any`, and of the `rules`: config, accepts and our SQL."""
+    """Of each kind of artifact that the warehouse has, of `any`, and of the `rules`: config, accepts, dates, SQL."""
     kinds = con.execute(
         """SELECT coalesce(kind, 'rejected'), bit_xor(hash(v.version_id, content_id, f.path, f.version_id))::VARCHAR
         FROM store.versions v JOIN store.contents USING (content_id) LEFT JOIN store.files f USING (source, path)
         GROUP BY ALL ORDER BY ALL"""
     ).fetchall()
     accepts = con.execute("SELECT count(*) FROM store.incident_events WHERE event = 'accepted'").fetchall()
-    rules = digest(config.judgement, accepts, sql.folder("derived"), sql.folder("views"), conformance.tables_digest())
+    ours = sql.folder("derived"), sql.folder("views"), conformance.tables_digest()
+    rules = digest(config.judgement, accepts, clock.state(con), *ours)
     return {**dict(kinds), **({"any": digest(kinds)} if kinds else {}), "rules": rules}
 
 
@@ -49,14 +50,13 @@ def derive(con: DuckDBPyConnection, config: Config, checks: Sequence[Check], sta
         if "graph" in state and changed(con, "graph_diffs", state["graph"], state["rules"], GRAPH_DIFF):
             update_graph_diffs(con, anew=changed(con, "graph_diff_version", GRAPH_DIFF))
         if changed(con, "series_keys", [(s.name, s.patterns, s.timezone) for s in config.sources], *_identity(config)):
-            con.execute("DELETE FROM store.folded")
+            con.execute("UPDATE store.folded SET version_at = NULL")
         if changed(con, "budgets", config.budgets):
             con.execute("DELETE FROM store.budgets")
             insert(con, "store.budgets", budgets(config))
         if state.keys() & {"benchmark", "profile"}:
             if changed(con, "points", state.get("benchmark"), state.get("profile"), state["rules"]):
-                con.execute(sql.folder("derived")["points"])
-                con.execute(sql.folder("derived")["series"])
+                _update_points(con)
             _detect(con, config, next((c for c in checks if c.name == DETECTOR), Check(DETECTOR, params=DEFAULTS)))
 
 
@@ -74,7 +74,8 @@ def locate(con: DuckDBPyConnection, config: Config, state: dict[str, str]) -> No
     )
     places = [place(config, sources.get(name) or SourceConfig(name, ""), path) for name, path in unplaced.fetchall()]
     insert(con, "store.places", places)
-    con.execute(sql.folder("derived")["timeline"])
+    sql.run(con, sql.folder("derived")["timeline"], {"horizon": clock.horizon(con)})
+    clock.correct_timeline(con)
 
 
 def changed(con: DuckDBPyConnection, step: str, *inputs: object) -> bool:
@@ -96,6 +97,15 @@ def _conform(con: DuckDBPyConnection, state: dict[str, str]) -> None:
     if "catalog" in state and changed(con, "catalog_pairs", state["catalog"], state["rules"]):
         anew = changed(con, "catalog_differences", derived["catalog_differences"], macros)
         catalog_drift.pair_catalogs(con, anew=anew)
+
+
+def _update_points(con: DuckDBPyConnection) -> None:
+    scripts = sql.folder("derived")
+    sql.run(con, scripts["results"], {"horizon": clock.horizon(con)})
+    [(since,)] = con.execute("SELECT since::VARCHAR FROM first_changed_day").fetchall()  # as text: it can be infinite
+    sql.run(con, scripts["points"], {"since": since})
+    sql.run(con, scripts["series"], {"since": since})
+    con.execute("DROP TABLE first_changed_day; DROP TABLE file_values")
 
 
 def _identity(config: Config) -> tuple[object, ...]:

@@ -60,7 +60,7 @@ class Plan:
     recipes: str | None = None
     files_seen: int = 0
     slice: int = 0
-    """From 1, for a plan that covers only some of the source and is one of several in its run."""
+    """Not 0 for a plan that covers only some of the source and is one of several in its run."""
     files: list[File] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)

@@ -48,6 +48,24 @@ class Replay:
         self.bytes_seen = 0
         plan.seen.planned.update(row[0] for row in self.con.execute("SELECT content_id FROM store.contents").fetchall())
 
+    def resume(self, listing: Change) -> Change:
+        """Starts from the files that the warehouse has, and returns how a whole listing differs from them."""
+        source = [self.plan.settings.name]
+        files = self.con.execute(f"SELECT {', '.join(File._fields)} FROM store.files WHERE source = ?", source)
+        self.files = {row[1]: File(*row) for row in files.fetchall()}
+        versions = self.con.execute(
+            f"""SELECT {", ".join(Version._fields)} FROM store.versions
+            WHERE version_id IN (SELECT version_id FROM store.files WHERE source = ?)""",
+            source,
+        )
+        self.versions = {row[2]: Version(*row) for row in versions.fetchall()}
+        for path, file in self.files.items():
+            self._ties.add(path, companion_paths(path, file.format))
+            if (entry := listing.entries.get(path)) and entry.stamp is not None and entry.stamp == file.stamp:
+                self.entries[path] = entry
+        paths = sorted((listing.entries.keys() | self.files.keys()) - self.entries.keys())
+        return listing._replace(entries={path: listing.entries.get(path) for path in paths})
+
     def add(self, change: Change) -> None:
         step = Plan(self.plan.settings, self.plan.source, self.plan.seen, self.plan.limits)
         written = {path: entry for path, entry in change.entries.items() if entry}
