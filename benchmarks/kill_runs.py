@@ -185,7 +185,7 @@ def child(config: str, night: int, prefect: bool) -> None:
     """One audit, which names each step as it starts. Without Prefect it also leaves out the suites' slow import."""
     from zooaudit import run
     from zooaudit.config.loading import load
-    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.core.arrow import spare_pandas
     from zooaudit.stages.audit import auditing
     from zooaudit.stages.crew import hired
 

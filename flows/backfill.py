@@ -7,7 +7,7 @@ from zooaudit.flows.nightly import as_task
 from zooaudit.flows.reporting import ended
 
 from zooaudit.config.loading import load
-from zooaudit.records.summary import Backfilled
+from zooaudit.core.summary import Backfilled
 from zooaudit.stages.audit import auditing
 from zooaudit.stages.backfill import Backfill
 

@@ -9,8 +9,8 @@ from zooaudit.flows.server import Server, connected
 
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import ZooauditError
-from zooaudit.records.summary import Backfilled, Summary
+from zooaudit.core.errors import ZooauditError
+from zooaudit.core.summary import Backfilled, Summary
 from zooaudit.stages.audit import fail
 
 

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from zooaudit.config.loading import without_secrets
-from zooaudit.records.errors import UsageError, ZooauditError
+from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.stages import remote
 from zooaudit.stages.crew import Crew
 from zooaudit.stages.workers import Died, Item, Result, Workers

@@ -11,7 +11,7 @@ from zooaudit.flows.logins import with_login
 from zooaudit.flows.reporting import ended, skip_backlog
 
 from zooaudit.config.loading import load
-from zooaudit.records.summary import Summary
+from zooaudit.core.summary import Summary
 from zooaudit.stages.audit import Stage, auditing
 from zooaudit.store.faults import may_pass
 

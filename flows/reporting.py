@@ -11,7 +11,7 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.context import FlowRunContext
 from prefect.states import Cancelled, Completed, Failed
 
-from zooaudit.records.summary import Summary
+from zooaudit.core.summary import Summary
 
 MOST_LINES = 50
 

@@ -19,7 +19,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from zooaudit.records.errors import UsageError, ZooauditError
+from zooaudit.core.errors import UsageError, ZooauditError
 
 HOST = "127.0.0.1"
 STARTUP_S, SHUTDOWN_S = 300, 10

@@ -19,8 +19,8 @@ from zooaudit.flows.server import Server, connected, local_server
 
 from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import UsageError, ZooauditError
-from zooaudit.records.times import now
+from zooaudit.core.errors import UsageError, ZooauditError
+from zooaudit.core.times import now
 from zooaudit.stages.audit import fail
 from zooaudit.stages.crew import Progress
 from zooaudit.stages.failures import is_reported, reported

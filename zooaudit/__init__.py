@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from zooaudit.api import backfill, connect, diff, inspect, run, schedule
-    from zooaudit.records.errors import UsageError, ZooauditError
-    from zooaudit.records.summary import Summary
+    from zooaudit.core.errors import UsageError, ZooauditError
+    from zooaudit.core.summary import Summary
 
 __all__ = ["Summary", "UsageError", "ZooauditError", "backfill", "connect", "diff", "inspect", "run", "schedule"]
 

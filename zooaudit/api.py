@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 from zooaudit.config.cron import NIGHTLY, next_due, require_schedule
 from zooaudit.config.loading import PathLike, load
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import UsageError
-from zooaudit.records.times import now
+from zooaudit.core.errors import UsageError
+from zooaudit.core.times import now
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+    from zooaudit.core.summary import Backfilled, Summary
     from zooaudit.flows.server import Server
-    from zooaudit.records.summary import Backfilled, Summary
 
 Shapes = Mapping[str, Sequence[int]]
 

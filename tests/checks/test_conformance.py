@@ -8,7 +8,7 @@ from samples.ncnn import SAMPLES
 from support.ncnn import text_of
 
 from zooaudit.cli import invoke
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 CHECKS = ["model_refused", "model_misread", "model_wrapped"]
 INPUT = "Input in 0 1 x"

@@ -2,7 +2,7 @@ import pytest
 
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.loading import load
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 
 def written(folder, text, encoding="utf-8"):

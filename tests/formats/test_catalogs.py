@@ -4,9 +4,9 @@ import pytest
 from samples.catalogs import chainner, netron, param
 from support.reading import read
 
+from zooaudit.core.rows import Field
 from zooaudit.formats.base import built_in
 from zooaudit.formats.base.defaults import spelled
-from zooaudit.records.base import Field
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 
 

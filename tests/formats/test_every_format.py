@@ -12,9 +12,10 @@ from samples import all_samples
 from samples.tuning import ansor_record, meta_record, old_record, record
 from support.reading import read, read_files
 
+from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.formats import readers
 from zooaudit.formats.base.validation import schema
-from zooaudit.records import Field, Problem, Profile, Wrapper
+from zooaudit.records.profiles import Profile
 
 SAMPLES = all_samples()
 TEXT = [name for name in SAMPLES if not readers()[name].binary]

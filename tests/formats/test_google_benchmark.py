@@ -4,7 +4,7 @@ from datetime import datetime
 from samples.benchmarks import GOOGLE, aggregate, repetition
 from support.reading import read
 
-from zooaudit.records.base import Field
+from zooaudit.core.rows import Field
 from zooaudit.records.benchmarks import Measurement
 
 

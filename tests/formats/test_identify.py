@@ -6,8 +6,8 @@ import pytest
 from samples.benchmarks import GOOGLE, SAMPLES, TABLE
 from support.reading import read
 
+from zooaudit.core.limits import Limits
 from zooaudit.formats.identify import Identity, identify
-from zooaudit.records.limits import Limits
 
 PROMISING = "mlperf_log_summary.txt"
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12345\n"

@@ -6,10 +6,10 @@ import pytest
 from samples.benchmarks import TABLE
 from support.reading import read
 
+from zooaudit.core.limits import Limits
+from zooaudit.core.rows import Field, Problem
 from zooaudit.formats import readers, reading
-from zooaudit.records.base import Field, Problem
 from zooaudit.records.benchmarks import Measurement
-from zooaudit.records.limits import Limits
 
 ROWS = [
     {"model": "a", "value": 2, "unit": "ms", "batch": 8, "note": {"by": "ci"}},

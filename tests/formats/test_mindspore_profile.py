@@ -6,7 +6,7 @@ from pytest import approx
 from samples.profiles import MINDSPORE_DETAIL, MINDSPORE_LEAD, MINDSPORE_TYPE
 from support.reading import read
 
-from zooaudit.records.base import Field
+from zooaudit.core.rows import Field
 from zooaudit.records.profiles import Profile, ProfileOp
 
 NEW_LEAD = """\

@@ -6,7 +6,7 @@ import pytest
 from samples.mxnet_onnx import node, small_symbol, symbol, variable
 from support.reading import read
 
-from zooaudit.records.base import Field
+from zooaudit.core.rows import Field
 from zooaudit.records.graphs import Fault, Model, Op, Workload
 
 

@@ -5,7 +5,7 @@ from pytest import approx
 from samples.profiles import array, ort_events, ort_node, span
 from support.reading import read
 
-from zooaudit.records.base import Field
+from zooaudit.core.rows import Field
 from zooaudit.records.profiles import Profile, ProfileOp
 
 

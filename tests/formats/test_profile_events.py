@@ -9,9 +9,9 @@ from pytest import approx
 from samples.profiles import SAMPLES, array, kineto_step, ort_events, span, trace
 from support.reading import read
 
+from zooaudit.core.limits import Limits
+from zooaudit.core.rows import Field
 from zooaudit.formats.profiles import _json_text
-from zooaudit.records.base import Field
-from zooaudit.records.limits import Limits
 from zooaudit.records.profiles import Profile, ProfileOp
 
 EVENTS = ort_events([[("stem", "Conv", 100), ("head", "Gemm", 20)]] * 3)

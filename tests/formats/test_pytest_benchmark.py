@@ -5,7 +5,7 @@ from datetime import datetime
 from samples.benchmarks import PYTEST
 from support.reading import read
 
-from zooaudit.records.base import Field
+from zooaudit.core.rows import Field
 from zooaudit.records.benchmarks import Measurement
 
 

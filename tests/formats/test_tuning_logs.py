@@ -6,9 +6,11 @@ import pytest
 from samples.tuning import TARGET, ansor_record, conv_args, meta_record, meta_workload, old_record, record
 from support.reading import read
 
+from zooaudit.core.rows import Field
 from zooaudit.formats.tuning._neutral import workload
 from zooaudit.formats.tuning._targets import hardware
-from zooaudit.records import Field, Task, Tuning, Workload
+from zooaudit.records.graphs import Workload
+from zooaudit.records.tunings import Task, Tuning
 
 
 def tensor(*shape, dtype="float32"):

@@ -8,9 +8,9 @@ import pytest
 from samples.benchmarks import GOOGLE
 from support.reading import read
 
-from zooaudit.records.base import Wrapper
+from zooaudit.core.limits import GIB, MIB
+from zooaudit.core.rows import Wrapper
 from zooaudit.records.benchmarks import Measurement
-from zooaudit.records.limits import GIB, MIB
 
 HEADER = "model,value,unit\n"
 TEXT = HEADER + "café,250,µs\nnet,2,s\n"
@@ -65,7 +65,7 @@ UNDER_A_CAP = """
 import json, os, resource, sys
 from zooaudit.formats import readers, reading
 from zooaudit.formats.base.contract import Rejected
-from zooaudit.records.limits import Limits
+from zooaudit.core.limits import Limits
 
 path, reader, limits = sys.argv[1], readers()[sys.argv[2]], Limits(**json.loads(sys.argv[3]))
 resource.setrlimit(resource.RLIMIT_DATA, (512 * 2**20, 512 * 2**20))

@@ -7,8 +7,8 @@ import pytest
 
 from zooaudit import api
 from zooaudit.cli import invoke
+from zooaudit.core.errors import UsageError
 from zooaudit.demo import story
-from zooaudit.records.errors import UsageError
 
 
 def rows(demo, query):

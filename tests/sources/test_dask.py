@@ -9,7 +9,7 @@ from support.git import Repository
 from support.prefect import free_port
 from support.sources import FILE_CHECKS, landed_rows, point_at, results, sample_files, statuses, twin
 
-from zooaudit.records.errors import UsageError, ZooauditError
+from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.stages import remote
 from zooaudit.stages.crew import hired
 

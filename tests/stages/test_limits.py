@@ -17,7 +17,7 @@ CAPPED = textwrap.dedent("""
     import json, resource, sys, tempfile
     from pathlib import Path
     from zooaudit.config.settings import SourceConfig
-    from zooaudit.records.limits import Limits
+    from zooaudit.core.limits import Limits
     from zooaudit.sources.folder import Folder
     from zooaudit.stages.plan import Job
     from zooaudit.stages.probe import Request, probe_files

@@ -6,12 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 
+from zooaudit.core.arrow import UNSTORABLE, to_batch
+from zooaudit.core.limits import Limits
+from zooaudit.core.rows import Problem
 from zooaudit.formats import readers, reading
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.identify import identify
-from zooaudit.records.arrow import UNSTORABLE, to_batch
-from zooaudit.records.base import Problem
-from zooaudit.records.limits import Limits
 
 
 @dataclass

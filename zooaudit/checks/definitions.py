@@ -13,8 +13,8 @@ from zooaudit import sql
 from zooaudit.checks import detection
 from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
-from zooaudit.records.base import SEVERITIES
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
+from zooaudit.core.rows import SEVERITIES
 
 CATEGORIES = (
     *("validation", "expectation", "format_drift", "catalog_drift"),

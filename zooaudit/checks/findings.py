@@ -11,8 +11,8 @@ from zooaudit.checks import examining
 from zooaudit.checks.definitions import Check
 from zooaudit.checks.examining import Judge, Variant
 from zooaudit.config.settings import Config
-from zooaudit.records.arrow import to_batch
-from zooaudit.records.ids import digest
+from zooaudit.core.arrow import to_batch
+from zooaudit.core.ids import digest
 
 BROKEN = Check(
     "check_broken",

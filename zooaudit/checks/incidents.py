@@ -7,7 +7,7 @@ from typing import Literal
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 SAME_ONSET = timedelta(days=1)
 FLAPPING = timedelta(days=7)

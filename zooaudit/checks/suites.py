@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from zooaudit.records.arrow import to_batch
+from zooaudit.core.arrow import to_batch
 
 
 class Verdict(NamedTuple):

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from zooaudit.records.errors import ZooauditError
+from zooaudit.core.errors import ZooauditError
 
 
 class Commands(click.Group):

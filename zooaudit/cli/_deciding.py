@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from zooaudit.cli._output import progress, say
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 if TYPE_CHECKING:
     from zooaudit.checks.incidents import Decision

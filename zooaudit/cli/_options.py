@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from zooaudit.records.times import utc
+from zooaudit.core.times import utc
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 import click
 
-from zooaudit.records.progress import Notice
+from zooaudit.core.progress import Notice
 from zooaudit.render.terminal import safe
 
 COLOURS = {"error": "red", "warning": "yellow", "good": "green"}

@@ -15,8 +15,8 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.cli._output import is_terminal, say, say_all, say_json
 from zooaudit.config.loading import nearest
-from zooaudit.records.errors import UsageError
-from zooaudit.records.wording import counted
+from zooaudit.core.errors import UsageError
+from zooaudit.core.wording import counted
 from zooaudit.render.terminal import table
 
 TERMINAL_ROWS = 1000

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from zooaudit.cli._output import complain, say
-from zooaudit.records.summary import Summary
-from zooaudit.records.wording import counted
+from zooaudit.core.summary import Summary
+from zooaudit.core.wording import counted
 
 MOST_LINES = 6
 

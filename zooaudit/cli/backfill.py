@@ -33,8 +33,8 @@ def command(zoos: tuple[str, ...], config: str | None, warehouse: str | None, da
     """
     from zooaudit import api
     from zooaudit.cli import _summary
-    from zooaudit.records.arrow import spare_pandas
-    from zooaudit.records.wording import counted
+    from zooaudit.core.arrow import spare_pandas
+    from zooaudit.core.wording import counted
 
     spare_pandas()
     with progress() as tell:

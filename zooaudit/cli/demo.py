@@ -14,7 +14,7 @@ from zooaudit.cli._output import complain, progress, say, say_all
 
 if TYPE_CHECKING:
     from zooaudit.config.settings import Config
-    from zooaudit.records.summary import Summary
+    from zooaudit.core.summary import Summary
 
 TRY_NEXT = (
     "zooaudit incidents",
@@ -46,9 +46,9 @@ def command(folder: Path) -> int:
     """
     from zooaudit.cli._summary import short
     from zooaudit.config.loading import load
+    from zooaudit.core.arrow import spare_pandas
+    from zooaudit.core.times import now
     from zooaudit.demo import story
-    from zooaudit.records.arrow import spare_pandas
-    from zooaudit.records.times import now
     from zooaudit.stages.crew import hired
 
     spare_pandas()

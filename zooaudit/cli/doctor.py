@@ -4,7 +4,7 @@ import click
 
 from zooaudit.cli import _options
 from zooaudit.cli._output import say, say_json
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 TONES = {"ok": None, "note": "warning", "fault": "error"}
 
@@ -24,7 +24,7 @@ def command(config: str | None, warehouse: str | None, deep: bool, as_json: bool
       zooaudit doctor --deep --json
     """
     from zooaudit.config.loading import load
-    from zooaudit.records.wording import counted
+    from zooaudit.core.wording import counted
     from zooaudit.tools.doctor import bad_config, diagnose
 
     try:

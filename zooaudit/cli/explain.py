@@ -21,7 +21,7 @@ def command(incident_id: int, config: str | None, warehouse: str | None, as_json
     from dataclasses import asdict
 
     from zooaudit.config.loading import load
-    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.core.arrow import spare_pandas
     from zooaudit.render.mail import explanation
     from zooaudit.stages import news
     from zooaudit.store.warehouse import reading

@@ -11,7 +11,7 @@ import click
 
 from zooaudit.cli import _options
 from zooaudit.cli._output import say
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -98,7 +98,7 @@ def _described(con: DuckDBPyConnection, query: str) -> list[tuple[str, ...]]:
 def _best(
     con: DuckDBPyConnection, chosen: str, values: dict[str, object], form: str | None, output: str | None
 ) -> None:
-    from zooaudit.records.wording import counted
+    from zooaudit.core.wording import counted
     from zooaudit.store.best_records import as_database, as_log, best_records
 
     best = [each for each in best_records(con, chosen, values) if form in (None, each.format)]

@@ -4,7 +4,7 @@ import click
 
 from zooaudit.cli import _options
 from zooaudit.cli._output import say, say_json
-from zooaudit.records.wording import counted
+from zooaudit.core.wording import counted
 
 
 @click.command("impact", short_help="List the models that would break or change on a runtime.")

@@ -19,7 +19,7 @@ def command(everything: bool, config: str | None, warehouse: str | None, as_json
       zooaudit incidents --all --json
     """
     from zooaudit import api
-    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.core.arrow import spare_pandas
     from zooaudit.render.terminal import table
 
     spare_pandas()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from zooaudit.cli._output import say
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 
 @click.command("init", short_help="Write a commented zooaudit.toml from what is in a zoo.")
@@ -22,7 +22,7 @@ def command(zoo: str, config: str, force: bool) -> None:
       zooaudit init /srv/zoo && zooaudit run --dry-run
     """
     from zooaudit.config.loading import source_at, without_secrets
-    from zooaudit.records.wording import counted
+    from zooaudit.core.wording import counted
     from zooaudit.render.config_file import config_file
     from zooaudit.tools.survey import survey
 

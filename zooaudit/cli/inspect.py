@@ -24,7 +24,7 @@ def command(path: str, input_shapes: dict[str, list[int]], config: str | None, a
       zooaudit inspect net-symbol.json --input-shape data=1x3x224x224 --json
     """
     from zooaudit import api
-    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.core.arrow import spare_pandas
 
     spare_pandas()
     found = api.inspect(path, input_shapes=input_shapes, config=config)
@@ -44,7 +44,7 @@ def command(path: str, input_shapes: dict[str, list[int]], config: str | None, a
 
 
 def _lines(name: str, value: Any) -> list[str]:
-    from zooaudit.records.wording import duration
+    from zooaudit.core.wording import duration
     from zooaudit.render.terminal import cell
 
     if isinstance(value, dict):

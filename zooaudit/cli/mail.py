@@ -4,7 +4,7 @@ import click
 
 from zooaudit.cli import _deciding, _options
 from zooaudit.cli._output import complain, say, say_all
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 
 @click.group("mail", short_help="Test the mail settings, preview the next mail, or deliver what waits.")
@@ -33,7 +33,7 @@ def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int
     import uuid
 
     from zooaudit.config.loading import load
-    from zooaudit.records.times import now
+    from zooaudit.core.times import now
     from zooaudit.render import mail
     from zooaudit.stages.notify import keepers
     from zooaudit.stages.smtp import Server, Undelivered
@@ -70,7 +70,7 @@ def preview(to: str | None, as_html: bool, config: str | None, warehouse: str | 
       zooaudit mail preview --html > mail.html
     """
     from zooaudit.config.loading import load
-    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.core.arrow import spare_pandas
     from zooaudit.render import mail
     from zooaudit.stages import news, notify
     from zooaudit.store.warehouse import reading

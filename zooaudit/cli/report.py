@@ -6,7 +6,7 @@ import click
 
 from zooaudit.cli import _options
 from zooaudit.cli._output import say, say_json
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 
 
 @click.command("report", short_help="Write the HTML report from the published warehouse.")

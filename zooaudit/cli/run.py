@@ -6,7 +6,7 @@ import click
 
 from zooaudit.cli import _options
 from zooaudit.cli._output import progress, say_json
-from zooaudit.records.base import SEVERITIES
+from zooaudit.core.rows import SEVERITIES
 
 
 @click.command("run", short_help="Audit a zoo: crawl, validate, land, check, publish, mail.")
@@ -39,7 +39,7 @@ def command(
     """
     from zooaudit import api
     from zooaudit.cli import _dry_run, _summary
-    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.core.arrow import spare_pandas
 
     spare_pandas()
     if dry_run:

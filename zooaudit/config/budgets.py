@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zooaudit.config.settings import Config
-from zooaudit.records.units import parse_quantity
+from zooaudit.core.units import parse_quantity
 
 GLOBS = ("model", "device", "runtime", "metric")
 

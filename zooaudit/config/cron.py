@@ -11,8 +11,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import UsageError
-from zooaudit.records.times import now
+from zooaudit.core.errors import UsageError
+from zooaudit.core.times import now
 
 NIGHTLY = "0 2 * * *"
 

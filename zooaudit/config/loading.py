@@ -16,9 +16,9 @@ import orjson
 
 from zooaudit.config.patterns import globs, pattern
 from zooaudit.config.settings import Config, MailConfig, SourceConfig
-from zooaudit.records.errors import UsageError
-from zooaudit.records.limits import Limits
-from zooaudit.records.units import parse_quantity
+from zooaudit.core.errors import UsageError
+from zooaudit.core.limits import Limits
+from zooaudit.core.units import parse_quantity
 
 DEFAULT_FILE = "zooaudit.toml"
 PathLike = str | os.PathLike[str]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from zooaudit.records.times import utc
+from zooaudit.core.times import utc
 
 _TOKEN = re.compile(r"\*\*/|\*\*|\{(\w+)(?::((?:[^{}]|\{[\d,]+\})+))?\}|\[!?\]?[^\]]*\]|\([^()]*\)\?|.", re.S)
 _WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}

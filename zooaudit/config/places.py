@@ -8,7 +8,7 @@ from typing import Any
 
 from zooaudit.config.patterns import Pattern, globs, natural_key, pattern
 from zooaudit.config.settings import Config, SourceConfig
-from zooaudit.records.files import Place
+from zooaudit.core.files import Place
 
 OUTSIDE_LINEAGE = frozenset({"date", "version", "runtime_version", "host", "_"})
 SETTINGS = frozenset({"model", "device", "runtime", "metric", "unit"})

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from zooaudit.records.errors import UsageError
-from zooaudit.records.ids import digest
-from zooaudit.records.limits import Limits
+from zooaudit.core.errors import UsageError
+from zooaudit.core.ids import digest
+from zooaudit.core.limits import Limits
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from zooaudit.core.errors import UsageError
 from zooaudit.demo import graphs, timings
 from zooaudit.demo.networks import Layer, Network, all_networks
 from zooaudit.demo.timings import Device
-from zooaudit.records.errors import UsageError
 
 CONFIG, LABEL = "zooaudit.toml", "zoo/SIMULATED.txt"
 

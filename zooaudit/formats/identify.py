@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, BinaryIO, NamedTuple
 
+from zooaudit.core.limits import Limits
+from zooaudit.core.rows import Problem
 from zooaudit.formats import readers
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.base.input import Head
 from zooaudit.formats.base.unwrap import unwrapped_head
-from zooaudit.records.base import Problem
-from zooaudit.records.limits import Limits
 
 TITLE_LINES = 12
 _LINE = re.compile(rb"[^\s][^\n]*")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
+from zooaudit.core.limits import Limits
+from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.formats.base.contract import Batch, Reader, Rejected
 from zooaudit.formats.base.input import HEAD_BYTES, Companion, Head, Input, decode, over_limit
 from zooaudit.formats.base.unwrap import unwrapped
-from zooaudit.records.base import Field, Problem, Wrapper
-from zooaudit.records.limits import Limits
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 KEPT_WHEN_REJECTED = (Problem, Field, Wrapper)

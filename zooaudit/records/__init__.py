@@ -1,6 +1,6 @@
 """The types that the layers share. A row type's fields are the columns of its table in `sql/tables/`."""
 
-from zooaudit.records.base import Field, Problem, Wrapper
+from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.records.benchmarks import Measurement
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 from zooaudit.records.graphs import Fault, Model, Op, OpWeights, Output, Workload

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from zooaudit.records.base import Json
+from zooaudit.core.rows import Json
 
 
 class Catalog(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from zooaudit.records.base import Json, Severity
+from zooaudit.core.rows import Json, Severity
 
 
 class Model(NamedTuple):

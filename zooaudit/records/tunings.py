@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from zooaudit.records.base import Json, Micros
+from zooaudit.core.rows import Json, Micros
 
 
 class Tuning(NamedTuple):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from zooaudit.records.times import utc
+from zooaudit.core.times import utc
 
 
 def number(value: object) -> float | None:

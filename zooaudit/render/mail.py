@@ -17,8 +17,8 @@ from email.utils import format_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from zooaudit.core.wording import counted
 from zooaudit.records.news import Digest, Incident
-from zooaudit.records.wording import counted
 from zooaudit.render import mail_words as words
 from zooaudit.render.terminal import safe
 

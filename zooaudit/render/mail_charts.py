@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
+from zooaudit.core.wording import quantity
 from zooaudit.records.news import Finding, Incident
-from zooaudit.records.wording import quantity
 from zooaudit.render import mail_words as words
 from zooaudit.render.details import moment, number
 from zooaudit.render.terminal import safe

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from zooaudit.core.wording import counted, duration, quantity
 from zooaudit.records.news import Digest, Finding, Group, Incident, Run
-from zooaudit.records.wording import counted, duration, quantity
 from zooaudit.render.details import members, moment, number
 from zooaudit.render.terminal import safe
 

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from zooaudit.config.patterns import natural_key
-from zooaudit.records.wording import counted, duration, quantity
+from zooaudit.core.wording import counted, duration, quantity
 from zooaudit.render import report_charts, report_incidents
 from zooaudit.render.terminal import safe
 

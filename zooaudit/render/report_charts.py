@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from zooaudit.records.wording import quantity
+from zooaudit.core.wording import quantity
 
 TREND_DAYS = 30
 SPARK_HEIGHT = 40

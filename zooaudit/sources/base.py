@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import BinaryIO, NamedTuple
 
-from zooaudit.records.base import Problem
+from zooaudit.core.rows import Problem
 
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
 

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from zooaudit.records.ids import digest
+from zooaudit.core.ids import digest
 
 SCRATCH: ContextVar[Path | None] = ContextVar("scratch", default=None)
 """On a worker that may be on another machine: a folder of its own, which lasts as long as the run."""

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
-from zooaudit.records.base import Problem
+from zooaudit.core.rows import Problem
 from zooaudit.sources.base import VERSION_CONTROL, Entry, Source, SourceError, Unreachable
 
 # A second write within one tick of the file system's clock would leave the stamp as it is.

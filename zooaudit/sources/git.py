@@ -14,9 +14,9 @@ from urllib.parse import unquote
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
-from zooaudit.records.base import Problem
-from zooaudit.records.ids import digest
-from zooaudit.records.limits import MIB
+from zooaudit.core.ids import digest
+from zooaudit.core.limits import MIB
+from zooaudit.core.rows import Problem
 from zooaudit.sources.base import VERSION_CONTROL, Change, Entry, Origin, SourceError, Unreachable, Versioned
 from zooaudit.sources.cache import SCRATCH, Cache
 from zooaudit.sources.git_mirror import fetch, without_password

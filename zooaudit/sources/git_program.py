@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
-from zooaudit.records.limits import MIB
+from zooaudit.core.limits import MIB
 
 SILENCE_S = 120
 NOT_INSTALLED = "the git program is not installed, or not on the PATH"

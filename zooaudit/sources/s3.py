@@ -14,7 +14,7 @@ from botocore.config import Config as ClientConfig
 
 from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
-from zooaudit.records.limits import MIB
+from zooaudit.core.limits import MIB
 from zooaudit.sources.base import VERSION_CONTROL, Archived, Entry, Replaced, Source, SourceError, Unreachable
 from zooaudit.sources.cache import Cache
 

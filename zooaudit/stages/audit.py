@@ -10,9 +10,9 @@ import duckdb
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import ZooauditError, is_signal
-from zooaudit.records.summary import Summary
-from zooaudit.records.times import now, utc
+from zooaudit.core.errors import ZooauditError, is_signal
+from zooaudit.core.summary import Summary
+from zooaudit.core.times import now, utc
 from zooaudit.sources import open_source
 from zooaudit.stages import report
 from zooaudit.stages.catch_up import catch_up

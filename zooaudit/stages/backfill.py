@@ -10,10 +10,10 @@ from collections.abc import Iterator, Mapping
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.settings import SourceConfig
+from zooaudit.core.ids import digest
+from zooaudit.core.limits import GIB
+from zooaudit.core.summary import Backfilled, Standing
 from zooaudit.formats import readers
-from zooaudit.records.ids import digest
-from zooaudit.records.limits import GIB
-from zooaudit.records.summary import Backfilled, Standing
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError, Versioned
 from zooaudit.sources.cache import Cache

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.settings import Config, SourceConfig
-from zooaudit.records.summary import Summary
+from zooaudit.core.summary import Summary
 from zooaudit.sources.base import Source, SourceError, Versioned
 from zooaudit.stages.land import Landed, land
 from zooaudit.stages.plan import Plan, Sighting

@@ -12,8 +12,8 @@ from zooaudit.checks.definitions import Check
 from zooaudit.config.loading import load
 from zooaudit.config.places import place
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import UsageError
-from zooaudit.records.ids import digest
+from zooaudit.core.errors import UsageError
+from zooaudit.core.ids import digest
 from zooaudit.stages.derive import derive, fingerprints
 from zooaudit.stages.workers import Died, Workers
 from zooaudit.store.database import insert, transaction

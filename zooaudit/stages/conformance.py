@@ -10,10 +10,10 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
+from zooaudit.core.errors import UsageError
+from zooaudit.core.ids import digest
 from zooaudit.formats.base import built_in, runtimes
 from zooaudit.records.catalogs import CatalogAttr, CatalogOp
-from zooaudit.records.errors import UsageError
-from zooaudit.records.ids import digest
 from zooaudit.store.database import insert, insert_arrow
 
 _TVM = re.compile(r"tvm v?\d+\.\d+\S*", re.I)
@@ -67,7 +67,7 @@ def runtimes_for(con: DuckDBPyConnection) -> list[str]:
 def _tables(names: tuple[str, ...]) -> tuple[Any, ...]:
     import pyarrow as pa
 
-    from zooaudit.records.arrow import to_batch
+    from zooaudit.core.arrow import to_batch
 
     def table(row_type: type, which: int) -> Any:
         batches = {name: to_batch(row_type, built_in.rows(name)[which]) for name in names}

@@ -48,7 +48,7 @@ def hired(config: Config, tell: Progress = lambda _: None) -> Iterator[Crew]:
 
 
 def _prepare_reader() -> None:
-    from zooaudit.records.arrow import spare_pandas
+    from zooaudit.core.arrow import spare_pandas
 
     spare_pandas()
 

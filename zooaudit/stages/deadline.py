@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from types import FrameType
 
-from zooaudit.records.errors import ZooauditError
+from zooaudit.core.errors import ZooauditError
 
 AGAIN_S = 1
 

@@ -17,7 +17,7 @@ from zooaudit.checks.graph_diff import VERSION as GRAPH_DIFF
 from zooaudit.config.budgets import budgets
 from zooaudit.config.places import place
 from zooaudit.config.settings import Config, SourceConfig
-from zooaudit.records.ids import digest
+from zooaudit.core.ids import digest
 from zooaudit.stages import catalog_drift, clock, conformance
 from zooaudit.stages.graph_drift import update_graph_diffs
 from zooaudit.store.database import insert, transaction

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import ZooauditError, is_signal
-from zooaudit.records.times import now
+from zooaudit.core.errors import ZooauditError, is_signal
+from zooaudit.core.times import now
 from zooaudit.stages.notify import mail_failure
 from zooaudit.stages.report import mark_failed
 

@@ -9,13 +9,13 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.loading import without_secrets
+from zooaudit.core.arrow import to_batch
+from zooaudit.core.files import Content, Part
+from zooaudit.core.ids import number
+from zooaudit.core.rows import Problem
 from zooaudit.formats.reading import KEPT_WHEN_REJECTED
 from zooaudit.records import TABLES
-from zooaudit.records.arrow import to_batch
-from zooaudit.records.base import Problem
-from zooaudit.records.files import Content, Part
 from zooaudit.records.graphs import Workload
-from zooaudit.records.ids import number
 from zooaudit.stages.plan import Job, Plan, over_limit_id
 from zooaudit.stages.probe import PASSING
 from zooaudit.stages.read import Harvest

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit.config.loading import load
 from zooaudit.config.settings import Config
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 from zooaudit.records.news import Digest, Finding, Gap, Group, Incident, Run
 
 MOST_FINDINGS = 5

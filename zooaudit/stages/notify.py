@@ -13,9 +13,9 @@ from datetime import datetime, timedelta
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.settings import Config
-from zooaudit.records.ids import digest
+from zooaudit.core.ids import digest
+from zooaudit.core.times import now
 from zooaudit.records.news import Incident
-from zooaudit.records.times import now
 from zooaudit.render import mail
 from zooaudit.stages import news
 from zooaudit.stages.smtp import Server, Undelivered, recipient

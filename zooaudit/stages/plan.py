@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.settings import SourceConfig
+from zooaudit.core.files import Content, File, Part, Version
+from zooaudit.core.ids import digest, number
+from zooaudit.core.limits import Limits
+from zooaudit.core.rows import Problem
 from zooaudit.formats import readers
 from zooaudit.formats.reading import Span
-from zooaudit.records.base import Problem
-from zooaudit.records.files import Content, File, Part, Version
-from zooaudit.records.ids import digest, number
-from zooaudit.records.limits import Limits
 from zooaudit.sources.base import Entry, Origin, Source
 from zooaudit.stages.probe import Mark, Probe
 

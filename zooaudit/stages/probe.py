@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
+from zooaudit.core.limits import MIB, Limits
+from zooaudit.core.rows import Problem
 from zooaudit.formats import readers
 from zooaudit.formats.base.input import over_limit
 from zooaudit.formats.identify import Identity, identify
-from zooaudit.records.base import Problem
-from zooaudit.records.limits import MIB, Limits
 from zooaudit.sources.base import Archived, Entry, Replaced, Source, Unreachable
 from zooaudit.sources.folder import Folder
 

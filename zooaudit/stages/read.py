@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from zooaudit.records.limits import MIB, Limits
+from zooaudit.core.limits import MIB, Limits
 from zooaudit.stages.plan import Job, Plan
 from zooaudit.stages.probe import WORKER_DIED
 from zooaudit.stages.remote import Parcel, read_parcel

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from zooaudit.core.errors import ZooauditError
+from zooaudit.core.limits import Limits
 from zooaudit.formats import readers
-from zooaudit.records.errors import ZooauditError
-from zooaudit.records.limits import Limits
 from zooaudit.sources.base import Source
 from zooaudit.sources.cache import SCRATCH
 from zooaudit.stages.plan import Job

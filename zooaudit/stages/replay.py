@@ -13,8 +13,8 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config
+from zooaudit.core.files import Content, File, Part, Version
 from zooaudit.formats import readers
-from zooaudit.records.files import Content, File, Part, Version
 from zooaudit.sources.base import Change, Entry
 from zooaudit.stages.crawl import look_at
 from zooaudit.stages.plan import Plan, Planner, companion_paths

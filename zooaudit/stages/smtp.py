@@ -10,7 +10,7 @@ from email.parser import HeaderParser
 from typing import Literal, Self
 
 from zooaudit.config.settings import MailConfig
-from zooaudit.records.errors import ZooauditError
+from zooaudit.core.errors import ZooauditError
 from zooaudit.render.mail import address
 
 PORTS = {"starttls": 587, "tls": 465, "none": 25}

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from zooaudit.core.arrow import UNSTORABLE, to_batch
+from zooaudit.core.limits import Limits
+from zooaudit.core.rows import Problem
 from zooaudit.formats import readers, reading
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.records import TABLES
-from zooaudit.records.arrow import UNSTORABLE, to_batch
-from zooaudit.records.base import Problem
-from zooaudit.records.limits import Limits
 from zooaudit.sources.base import Source
 from zooaudit.stages.plan import Job
 from zooaudit.stages.probe import unreadable

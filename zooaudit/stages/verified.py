@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+from zooaudit.core.limits import MIB
 from zooaudit.formats.reading import Span
-from zooaudit.records.limits import MIB
 from zooaudit.sources.base import Entry, Replaced, Source
 from zooaudit.stages.probe import as_opened, sha256_of
 

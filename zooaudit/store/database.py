@@ -44,7 +44,7 @@ def as_dicts(result: DuckDBPyConnection) -> list[dict[str, Any]]:
 def insert(con: DuckDBPyConnection, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Inserts named tuples of one type by the names of their fields."""
     if rows:
-        from zooaudit.records.arrow import to_batch
+        from zooaudit.core.arrow import to_batch
 
         insert_arrow(con, table, to_batch(type(rows[0]), rows))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from zooaudit.records.errors import ZooauditError
+from zooaudit.core.errors import ZooauditError
 
 _NO_ROOM = tuple(os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
 # DuckDB raises one type for most of these, so only its text tells them apart.

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection
 
+from zooaudit.core.wording import counted
 from zooaudit.records import TABLES
 from zooaudit.records.graphs import Workload
-from zooaudit.records.wording import counted
 
 MOST_NAMED = 10
 LINKS = (

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.records.base import SEVERITIES
-from zooaudit.records.summary import Summary
-from zooaudit.records.times import now
+from zooaudit.core.rows import SEVERITIES
+from zooaudit.core.summary import Summary
+from zooaudit.core.times import now
 from zooaudit.store.database import transaction
 
 

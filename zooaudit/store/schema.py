@@ -12,8 +12,8 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.records.errors import ZooauditError
-from zooaudit.records.ids import digest
+from zooaudit.core.errors import ZooauditError
+from zooaudit.core.ids import digest
 
 _DEFINITION = re.compile(r"(?:^--.*\n)*^CREATE (TABLE|VIEW|MACRO) ([\w.]+)", re.M)
 _COLUMN = re.compile(r"^\s+\"?(\w+)\"? [^-\n]*-- (.*)", re.M)

@@ -20,8 +20,8 @@ from typing import TextIO
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from zooaudit.records.errors import UsageError, ZooauditError
-from zooaudit.records.progress import Notice
+from zooaudit.core.errors import UsageError, ZooauditError
+from zooaudit.core.progress import Notice
 from zooaudit.store import generations, runs, schema
 from zooaudit.store.database import connect, transaction
 from zooaudit.store.disk import sync

@@ -10,11 +10,11 @@ from zooaudit.checks import examining, suites
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.cron import require_schedule
 from zooaudit.config.settings import Config, SourceConfig
+from zooaudit.core.errors import UsageError, ZooauditError
+from zooaudit.core.limits import MIB
+from zooaudit.core.times import now
+from zooaudit.core.wording import counted
 from zooaudit.records.diagnoses import Diagnosis
-from zooaudit.records.errors import UsageError, ZooauditError
-from zooaudit.records.limits import MIB
-from zooaudit.records.times import now
-from zooaudit.records.wording import counted
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.git_program import NOT_INSTALLED

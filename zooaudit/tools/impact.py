@@ -4,7 +4,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.records.errors import UsageError
+from zooaudit.core.errors import UsageError
 from zooaudit.stages.conformance import near_runtime
 
 MODELS = """

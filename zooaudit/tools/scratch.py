@@ -12,10 +12,10 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config, SourceConfig
+from zooaudit.core.errors import UsageError
+from zooaudit.core.ids import number
+from zooaudit.core.times import now
 from zooaudit.formats import readers
-from zooaudit.records.errors import UsageError
-from zooaudit.records.ids import number
-from zooaudit.records.times import now
 from zooaudit.sources.base import Entry
 from zooaudit.sources.folder import Folder
 from zooaudit.stages import conformance

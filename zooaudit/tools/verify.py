@@ -9,11 +9,11 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.settings import Config, SourceConfig
+from zooaudit.core.errors import ZooauditError
+from zooaudit.core.limits import MIB
+from zooaudit.core.times import now
+from zooaudit.core.wording import counted
 from zooaudit.records.diagnoses import Diagnosis
-from zooaudit.records.errors import ZooauditError
-from zooaudit.records.limits import MIB
-from zooaudit.records.times import now
-from zooaudit.records.wording import counted
 from zooaudit.sources.base import Archived, Entry, Source
 from zooaudit.store import generations, integrity, runs, schema
 from zooaudit.store.warehouse import NAME, peeking, reading, restore_command

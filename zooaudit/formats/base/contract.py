@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from zooaudit.records.base import Problem
+from zooaudit.core.rows import Problem
 
 if TYPE_CHECKING:
     from zooaudit.formats.base.input import Head, Input

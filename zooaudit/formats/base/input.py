@@ -11,10 +11,10 @@ from typing import Any, BinaryIO
 
 import orjson
 
+from zooaudit.core.limits import MIB, Limits
+from zooaudit.core.rows import Wrapper
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.base.header import Header, parse_header
-from zooaudit.records.base import Wrapper
-from zooaudit.records.limits import MIB, Limits
 
 HEAD_BYTES = 2**16
 BLOCK_BYTES = MIB

@@ -7,9 +7,9 @@ goes, or changes type, with the content rather than with the tool, and is left o
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from zooaudit.core.rows import Field
 from zooaudit.formats.base.input import to_json
 from zooaudit.formats.base.validation import Schema
-from zooaudit.records.base import Field
 
 TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
 MOST_FIELDS = 500

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from zooaudit.core.rows import Problem
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.base.header import Header, column_name, parse_header
 from zooaudit.formats.base.input import Input
-from zooaudit.records.base import Problem
 
 TITLE_LINES = 12
 TEXT_KEPT = 4096

@@ -13,10 +13,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
 
+from zooaudit.core.limits import MIB, Limits
+from zooaudit.core.rows import Wrapper
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.base.input import BLOCK_BYTES, HEAD_BYTES, over_limit
-from zooaudit.records.base import Wrapper
-from zooaudit.records.limits import MIB, Limits
 
 GUTTER = re.compile(rb"\| ?(.*?) ?\| \|\s*")
 BOM = Wrapper("bom")

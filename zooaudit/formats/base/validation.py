@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import jsonschema_rs
 import orjson
 
-from zooaudit.records.base import Problem
+from zooaudit.core.rows import Problem
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from zooaudit.core.units import split_unit
 from zooaudit.formats.base.header import column_name
-from zooaudit.records.units import split_unit
 
 CORE = frozenset({"model", "device", "metric", "unit", "measured_at"})
 ROLES = {

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from zooaudit.core.rows import Problem
+from zooaudit.core.units import SECONDS, Unit
 from zooaudit.formats.base.contract import Rejected, Rows
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.tabular import bad_line
 from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._times import Clock
-from zooaudit.records.base import Problem
 from zooaudit.records.benchmarks import Measurement
-from zooaudit.records.units import SECONDS, Unit
 
 EVENTS = 5000
 

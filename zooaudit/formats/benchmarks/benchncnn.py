@@ -3,6 +3,7 @@
 import re
 from itertools import chain, pairwise
 
+from zooaudit.core.units import parse_unit
 from zooaudit.formats.base.contract import Reader, Rejected, Rows
 from zooaudit.formats.base.input import Head, Input, decode, to_json
 from zooaudit.formats.base.shape import Shape
@@ -10,7 +11,6 @@ from zooaudit.formats.base.tabular import COLOUR, bad_line
 from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._harness import latency
 from zooaudit.records.benchmarks import Measurement
-from zooaudit.records.units import parse_unit
 
 LONGEST_LINE = 1000
 _ROW = re.compile(r"(?P<model>.+?) min = ?(?P<min>\S+) max = ?(?P<max>\S+) avg = ?(?P<avg>\S+) ?(?P<remark>.*)")

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from zooaudit.core.rows import Field, layout
+from zooaudit.core.units import parse_unit
 from zooaudit.formats.base.contract import Reader, Rows
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.benchmarks._harness import Report, key_paths, latency, no_results, read_time
 from zooaudit.formats.benchmarks._times import Clock
-from zooaudit.records.base import Field, layout
-from zooaudit.records.units import parse_unit
 
 _SIGNS = (
     {"context.num_cpus", "context.mhz_per_cpu"},

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from zooaudit.core.rows import Problem, layout
+from zooaudit.core.units import find_unit
 from zooaudit.formats.base.contract import Batch, Reader, Rejected, Rows
 from zooaudit.formats.base.input import Head, Input, decode
 from zooaudit.formats.base.shape import Shape
@@ -13,9 +15,7 @@ from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._columns import CORE, Columns, assign
 from zooaudit.formats.benchmarks._records import container, json_objects, records
 from zooaudit.formats.benchmarks._results import FAILED, BadCell, Results, failure_of
-from zooaudit.records.base import Problem, layout
 from zooaudit.records.benchmarks import Measurement
-from zooaudit.records.units import find_unit
 
 BATCH_ROWS = 20_000
 ROWS_TO_RECOGNISE = 5

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from zooaudit.core.rows import Problem
+from zooaudit.core.units import Unit, parse_unit
 from zooaudit.formats.base.contract import Reader, Rejected, Rows
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.tabular import bad_line
 from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._harness import no_results
-from zooaudit.records.base import Problem
 from zooaudit.records.benchmarks import Measurement
-from zooaudit.records.units import Unit, parse_unit
 
 TITLE = "MLPerf Results Summary"
 _START = re.compile(rb"(=+\s+)?MLPerf Results Summary\s+=+\s+SUT name")

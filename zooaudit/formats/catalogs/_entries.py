@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from zooaudit.core.rows import Problem
 from zooaudit.formats.base.input import Head, decode, to_json
 from zooaudit.formats.base.validation import Schema
-from zooaudit.records.base import Problem
 
 MOST_WORDED = 20
 

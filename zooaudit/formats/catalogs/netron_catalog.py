@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from zooaudit.core.rows import layout
 from zooaudit.formats.base.contract import Reader, Rejected, Rows
 from zooaudit.formats.base.defaults import spelled
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.validation import schema
 from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
-from zooaudit.records.base import layout
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 
 Entry = dict[str, Any]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from zooaudit.core.rows import Problem, layout
 from zooaudit.formats.base.contract import Rejected, Rows
 from zooaudit.formats.base.input import Input
 from zooaudit.formats.base.shape import Shape
@@ -24,7 +25,6 @@ from zooaudit.formats.graphs._ncnn_values import (
     new_syntax,
 )
 from zooaudit.formats.graphs._ncnn_wiring import Node
-from zooaudit.records.base import Problem, layout
 from zooaudit.records.graphs import Fault
 
 WORD = 4

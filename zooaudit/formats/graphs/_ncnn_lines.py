@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from zooaudit.core.rows import Problem
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.base.input import Input
-from zooaudit.records.base import Problem
 
 MAGIC = 7767517
 PNNX_INPUT = re.compile(rb"^[ \t]*pnnx\.Input\s", re.MULTILINE)

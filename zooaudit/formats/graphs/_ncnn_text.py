@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from zooaudit.core.rows import Problem, layout
 from zooaudit.formats.base.contract import Rows
 from zooaudit.formats.base.input import Input
 from zooaudit.formats.base.shape import Shape
@@ -12,7 +13,6 @@ from zooaudit.formats.graphs import _ncnn_lines as lines
 from zooaudit.formats.graphs._ncnn_layer import Layer, build
 from zooaudit.formats.graphs._ncnn_values import Flaw, Written, parse
 from zooaudit.formats.graphs._ncnn_wiring import Node, place_flaw
-from zooaudit.records.base import Problem, layout
 from zooaudit.records.graphs import Fault
 
 REMEMBERED_CHARS = 1000

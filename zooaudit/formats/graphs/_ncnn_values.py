@@ -6,8 +6,8 @@ import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from zooaudit.core.rows import Severity
 from zooaudit.formats.graphs._ncnn_tables import LAST_ID, RELEASES, before
-from zooaudit.records.base import Severity
 
 ARRAY_BASE = -23300
 NUMBER_CHARS, STRING_BYTES = 15, 255

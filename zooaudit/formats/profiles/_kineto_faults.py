@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, Protocol, TypeVar
 
-from zooaudit.records.base import Problem
+from zooaudit.core.rows import Problem
 
 MOST_LOST_SHARE = 0.1  # a few kernels are still queued when the recording stops
 MOST_OVERLAP_NS = 10**6  # a kernel may start a little before the one ahead of it has ended

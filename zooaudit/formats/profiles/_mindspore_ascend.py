@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from zooaudit.core.rows import Field, Problem, layout
 from zooaudit.formats.base.contract import Rows
 from zooaudit.formats.base.input import Input
 from zooaudit.formats.base.validation import schema
@@ -21,7 +22,6 @@ from zooaudit.formats.profiles._operators import (
 )
 from zooaudit.formats.profiles._sheet import Records, Sheet, first_of, plain_number
 from zooaudit.formats.profiles._siblings import AGREEMENT, Found, Siblings
-from zooaudit.records.base import Field, Problem, layout
 from zooaudit.records.profiles import Profile
 
 FULL_NAME = ("full_kernel_name", "full_op_name", "op_full_name")

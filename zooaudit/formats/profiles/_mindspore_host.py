@@ -2,6 +2,7 @@
 
 import re
 
+from zooaudit.core.rows import Problem, layout
 from zooaudit.formats.base.contract import Rows
 from zooaudit.formats.base.input import Input
 from zooaudit.formats.base.tabular import bad_line
@@ -10,7 +11,6 @@ from zooaudit.formats.profiles._mindspore_ascend import FULL_NAME, OP_NUMBER, TY
 from zooaudit.formats.profiles._operators import MS, US, Operator, Shapes, dimensions_in, profile_rows, usual_count
 from zooaudit.formats.profiles._sheet import Sheet, first_of
 from zooaudit.formats.profiles._siblings import Found, Siblings
-from zooaudit.records.base import Problem, layout
 from zooaudit.records.profiles import Profile
 
 TOTAL_TIME = {"op_total_time(us)": US, "op_total_time(ms)": MS}

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
+from zooaudit.core.rows import Json, Micros
 from zooaudit.formats.base.contract import Batch, Rejected, Rows
 from zooaudit.formats.base.op_kinds import op_kind
-from zooaudit.records.base import Json, Micros
 from zooaudit.records.profiles import Profile, ProfileOp
 
 Shapes = list[list[int | None]]

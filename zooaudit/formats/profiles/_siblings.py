@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from math import isclose
 from typing import Any, TypeVar
 
+from zooaudit.core.rows import Problem
 from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.base.header import Header
 from zooaudit.formats.base.input import Input
 from zooaudit.formats.base.shape import Shape
 from zooaudit.formats.base.validation import schema
 from zooaudit.formats.profiles._sheet import Row, Sheet
-from zooaudit.records.base import Problem
 
 T = TypeVar("T")
 Found = list[tuple[Any, ...]]

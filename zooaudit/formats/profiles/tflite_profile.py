@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from zooaudit.core.rows import Problem, layout
 from zooaudit.formats.base.contract import Reader, Rejected, Rows
 from zooaudit.formats.base.header import column_name
 from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.profiles._operators import FEWEST_FOR_SPREAD, MS, US, Operator, profile_rows
 from zooaudit.formats.profiles._sheet import Records, plain_number
-from zooaudit.records.base import Problem, layout
 from zooaudit.records.profiles import Profile
 
 FORMAT = "tflite-profile"

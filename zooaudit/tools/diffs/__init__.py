@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from zooaudit.config.settings import Config
+from zooaudit.core.errors import UsageError
 from zooaudit.formats.base import built_in
-from zooaudit.records.errors import UsageError
 from zooaudit.stages.conformance import near_runtime
 from zooaudit.tools.scratch import Scratch, Side
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from zooaudit import sql
-from zooaudit.records.errors import UsageError
-from zooaudit.records.wording import counted
+from zooaudit.core.errors import UsageError
+from zooaudit.core.wording import counted
 from zooaudit.stages.catalog_drift import LINEAGES, pair_catalogs
 from zooaudit.tools.scratch import Scratch, Side
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zooaudit.checks.graph_diff import changes
-from zooaudit.records.wording import counted
+from zooaudit.core.wording import counted
 from zooaudit.stages.graph_drift import structures
 from zooaudit.tools.scratch import Scratch, Side
 

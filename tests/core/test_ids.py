@@ -1,7 +1,7 @@
 import pytest
 
-from zooaudit.records.ids import digest
-from zooaudit.records.limits import Limits
+from zooaudit.core.ids import digest
+from zooaudit.core.limits import Limits
 
 
 def test_an_id_never_depends_on_how_an_object_prints():

@@ -1,6 +1,6 @@
 import pytest
 
-from zooaudit.records.wording import counted, quantity
+from zooaudit.core.wording import counted, quantity
 from zooaudit.store import schema
 from zooaudit.store.database import connect
 

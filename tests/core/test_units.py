@@ -1,6 +1,6 @@
 import pytest
 
-from zooaudit.records.units import find_unit, higher_is_better, parse_quantity, split_unit
+from zooaudit.core.units import find_unit, higher_is_better, parse_quantity, split_unit
 
 
 @pytest.mark.parametrize(

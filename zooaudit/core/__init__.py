@@ -1,0 +1,1 @@
+"""What every layer uses: row types, ids, errors, times, units and wording."""
