@@ -8,7 +8,8 @@ from support.reading import read
 
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field, Problem
-from zooaudit.formats import readers, reading
+from zooaudit.formats import readers
+from zooaudit.reading import batches
 from zooaudit.records.benchmarks import Measurement
 
 ROWS = [
@@ -248,12 +249,12 @@ def test_two_spans_give_the_rows_of_the_whole(content):
     def landed(*spans):
         found = {Measurement: [], Problem: []}
         for span in spans:
-            opened = reading.open_input(lambda: io.BytesIO(data), len(data), Limits(), span=span)
-            for row_type, batch in reading.batches(readers()["measurements"], opened, {}, {}):
+            opened = batches.open_input(lambda: io.BytesIO(data), len(data), Limits(), span=span)
+            for row_type, batch in batches.batches(readers()["measurements"], opened, {}, {}):
                 found.get(row_type, []).extend(batch)
         return found
 
     whole = landed(None)
     assert len(whole[Measurement]) >= 2
     for line, cut in enumerate((place + 1 for place, byte in enumerate(data) if byte == 10), 2):
-        assert landed(reading.Span(0, cut, 1), reading.Span(cut, len(data), line)) == whole
+        assert landed(batches.Span(0, cut, 1), batches.Span(cut, len(data), line)) == whole

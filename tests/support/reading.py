@@ -9,9 +9,10 @@ from functools import partial
 from zooaudit.core.arrow import UNSTORABLE, to_batch
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
-from zooaudit.formats import readers, reading
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.identify import identify
+from zooaudit.formats import readers
+from zooaudit.reading import batches
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.identify import identify
 
 
 @dataclass
@@ -39,21 +40,21 @@ def read(content, name="file", siblings=None, limits=None, **settings):
         return result
     reader, result = readers()[identity.format], Result(identity.format)
     companions = {
-        role: reading.companion(partial(io.BytesIO, body), len(body), hashlib.sha256(body).hexdigest(), limits)
+        role: batches.companion(partial(io.BytesIO, body), len(body), hashlib.sha256(body).hexdigest(), limits)
         for role, other in (reader.companions(name) if reader.companions else {}).items()
         if other != name and (body := files.get(other)) is not None
     }
     opener = partial(io.BytesIO, data)
-    opened = reading.open_input(opener, len(data), limits, binary=reader.binary, offset=identity.offset)
+    opened = batches.open_input(opener, len(data), limits, binary=reader.binary, offset=identity.offset)
     try:
-        for row_type, rows in reading.batches(reader, opened, companions, settings):
+        for row_type, rows in batches.batches(reader, opened, companions, settings):
             try:
                 result[row_type].extend(row_type(**row) for row in to_batch(row_type, rows).to_pylist())
             except UNSTORABLE as error:
                 raise Rejected("unstorable_value", str(error)) from None
     except Rejected as rejection:
         result.status = "rejected"
-        result.rows = defaultdict(list, {kind: result[kind] for kind in reading.KEPT_WHEN_REJECTED})
+        result.rows = defaultdict(list, {kind: result[kind] for kind in batches.KEPT_WHEN_REJECTED})
         result.problems.append(rejection.problem)
     else:
         result.status = "partial" if any(problem.partial for problem in result.problems) else "ok"

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from functools import cache
 
-from zooaudit.formats.base.contract import Reader
+from zooaudit.reading.contract import Reader
 
 
 @cache

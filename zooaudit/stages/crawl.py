@@ -13,7 +13,7 @@ from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.files import File
 from zooaudit.core.ids import digest
 from zooaudit.formats import readers
-from zooaudit.formats.identify import Identity
+from zooaudit.reading.identify import Identity
 from zooaudit.sources.base import Entry, Source, SourceError
 from zooaudit.stages.plan import Plan, Planner, Sighting, settled_marks
 from zooaudit.stages.probe import ARCHIVED, PASSING, WORKER_DIED, Probe, Request, probe_files

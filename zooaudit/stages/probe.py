@@ -8,8 +8,8 @@ from typing import Any, BinaryIO, NamedTuple
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Problem
 from zooaudit.formats import readers
-from zooaudit.formats.base.input import over_limit
-from zooaudit.formats.identify import Identity, identify
+from zooaudit.reading.identify import Identity, identify
+from zooaudit.reading.input import over_limit
 from zooaudit.sources.base import Archived, Entry, Replaced, Source, Unreachable
 from zooaudit.sources.folder import Folder
 

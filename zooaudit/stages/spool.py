@@ -14,8 +14,9 @@ import pyarrow as pa
 from zooaudit.core.arrow import UNSTORABLE, to_batch
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
-from zooaudit.formats import readers, reading
-from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats import readers
+from zooaudit.reading import batches as reading
+from zooaudit.reading.contract import Rejected
 from zooaudit.records import TABLES
 from zooaudit.sources.base import Source
 from zooaudit.stages.plan import Job

@@ -11,8 +11,8 @@ from zooaudit.config.settings import SourceConfig
 from zooaudit.core.errors import UsageError
 from zooaudit.core.limits import Limits
 from zooaudit.formats import readers
-from zooaudit.formats.base.input import HEAD_BYTES, Head
-from zooaudit.formats.identify import identify
+from zooaudit.reading.identify import identify
+from zooaudit.reading.input import HEAD_BYTES, Head
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from zooaudit.formats.base import runtimes
 from zooaudit.formats.base.defaults import spelled
-from zooaudit.formats.base.input import to_json
+from zooaudit.reading.input import to_json
 from zooaudit.records.catalogs import CatalogAttr, CatalogOp
 
 ONNX = "onnx"

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from zooaudit.formats.base.input import to_json
+from zooaudit.reading.input import to_json
 
 _NUMBER = re.compile(r"[+-]?(\d{1,40}(\.\d{0,40})?|\.\d{1,40})(e[+-]?\d{1,3})?", re.I | re.A)
 _INTEGER = re.compile(r"[+-]?\d{1,20}L?", re.A)

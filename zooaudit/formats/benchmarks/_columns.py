@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from zooaudit.core.units import split_unit
-from zooaudit.formats.base.header import column_name
+from zooaudit.reading.header import column_name
 
 CORE = frozenset({"model", "device", "metric", "unit", "measured_at"})
 ROLES = {

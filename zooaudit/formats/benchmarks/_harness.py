@@ -8,12 +8,12 @@ from typing import Any
 
 from zooaudit.core.rows import Problem
 from zooaudit.core.units import SECONDS, Unit
-from zooaudit.formats.base.contract import Rejected, Rows
-from zooaudit.formats.base.input import Head, Input, to_json
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import bad_line
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._times import Clock
+from zooaudit.reading.contract import Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.tabular import bad_line
+from zooaudit.reading.validation import schema
 from zooaudit.records.benchmarks import Measurement
 
 EVENTS = 5000

@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.tabular import Ambiguous
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.tabular import Ambiguous
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)

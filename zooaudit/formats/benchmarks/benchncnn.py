@@ -4,12 +4,12 @@ import re
 from itertools import chain, pairwise
 
 from zooaudit.core.units import parse_unit
-from zooaudit.formats.base.contract import Reader, Rejected, Rows
-from zooaudit.formats.base.input import Head, Input, decode, to_json
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import COLOUR, bad_line
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._harness import latency
+from zooaudit.reading.contract import Reader, Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Head, Input, decode, to_json
+from zooaudit.reading.tabular import COLOUR, bad_line
+from zooaudit.reading.validation import schema
 from zooaudit.records.benchmarks import Measurement
 
 LONGEST_LINE = 1000

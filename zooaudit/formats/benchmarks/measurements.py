@@ -7,14 +7,14 @@ from typing import Any
 
 from zooaudit.core.rows import Problem, layout
 from zooaudit.core.units import find_unit
-from zooaudit.formats.base.contract import Batch, Reader, Rejected, Rows
-from zooaudit.formats.base.input import Head, Input, decode
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import Ambiguous, bad_line
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._columns import CORE, Columns, assign
 from zooaudit.formats.benchmarks._records import container, json_objects, records
 from zooaudit.formats.benchmarks._results import FAILED, BadCell, Results, failure_of
+from zooaudit.reading.contract import Batch, Reader, Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Head, Input, decode
+from zooaudit.reading.tabular import Ambiguous, bad_line
+from zooaudit.reading.validation import schema
 from zooaudit.records.benchmarks import Measurement
 
 BATCH_ROWS = 20_000

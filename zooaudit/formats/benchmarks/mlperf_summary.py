@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from zooaudit.core.rows import Problem
 from zooaudit.core.units import Unit, parse_unit
-from zooaudit.formats.base.contract import Reader, Rejected, Rows
-from zooaudit.formats.base.input import Head, Input, to_json
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import bad_line
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.benchmarks._harness import no_results
+from zooaudit.reading.contract import Reader, Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.tabular import bad_line
+from zooaudit.reading.validation import schema
 from zooaudit.records.benchmarks import Measurement
 
 TITLE = "MLPerf Results Summary"

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.input import Head, decode, to_json
-from zooaudit.formats.base.validation import Schema
+from zooaudit.reading.input import Head, decode, to_json
+from zooaudit.reading.validation import Schema
 
 MOST_WORDED = 20
 

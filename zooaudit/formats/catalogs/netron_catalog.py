@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from zooaudit.core.rows import layout
-from zooaudit.formats.base.contract import Reader, Rejected, Rows
 from zooaudit.formats.base.defaults import spelled
-from zooaudit.formats.base.input import Head, Input, to_json
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
+from zooaudit.reading.contract import Reader, Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.validation import schema
 from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 
 Entry = dict[str, Any]

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import orjson
 
 from zooaudit.core.rows import Field, Problem, Wrapper, layout
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.input import Input, parse_json
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.validation import schema
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Input, parse_json
+from zooaudit.reading.validation import schema
 from zooaudit.records.graphs import Fault
 
 ASSUMED_VERSION = 800  # the version that MXNet assumes when a file states none

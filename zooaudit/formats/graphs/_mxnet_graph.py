@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from zooaudit.formats.base.input import to_json
 from zooaudit.formats.graphs._mxnet_document import LOST, Document
 from zooaudit.formats.graphs._mxnet_operators import Operator, operator
+from zooaudit.reading.input import to_json
 from zooaudit.records.graphs import Fault
 
 # How a node's output is used, as bits. A variable's role is one of the last three.

@@ -11,9 +11,9 @@ from typing import Any
 import orjson
 
 from zooaudit.formats.base import runtimes
-from zooaudit.formats.base.input import to_json
 from zooaudit.formats.base.op_kinds import op_kind
 from zooaudit.formats.graphs._mxnet_values import parse, refusals
+from zooaudit.reading.input import to_json
 from zooaudit.records.graphs import Fault
 
 _LEGACY_KEYS = ("ctx_group", "lr_mult", "wd_mult", "force_mirroring", "mirror_stage")

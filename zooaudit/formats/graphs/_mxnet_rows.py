@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from zooaudit.formats.base.contract import Batch, Rejected, Rows
-from zooaudit.formats.base.input import Companion, to_json
 from zooaudit.formats.graphs._mxnet_document import ASSUMED_VERSION, Document
 from zooaudit.formats.graphs._mxnet_graph import DATA, WEIGHT, Graph, Node
 from zooaudit.formats.graphs._mxnet_shapes import Inference, Outcome, infer, stated_shape
 from zooaudit.formats.graphs._mxnet_weights import weight_faults
+from zooaudit.reading.contract import Batch, Rejected, Rows
+from zooaudit.reading.input import Companion, to_json
 from zooaudit.records.graphs import Fault, Model, Op, OpWeights
 
 NOT_JUDGED = ["*"]

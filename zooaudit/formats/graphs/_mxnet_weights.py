@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from zooaudit.formats.base.input import Companion
+from zooaudit.reading.input import Companion
 from zooaudit.records.graphs import Fault
 
 FILE_START = struct.pack("<Q", 0x112)

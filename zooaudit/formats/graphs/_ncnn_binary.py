@@ -7,10 +7,6 @@ from functools import lru_cache
 from typing import Any
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.base.contract import Rejected, Rows
-from zooaudit.formats.base.input import Input
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.graphs import _ncnn_graph as graph
 from zooaudit.formats.graphs import _ncnn_tables as tables
 from zooaudit.formats.graphs._ncnn_layer import Layer, build
@@ -25,6 +21,10 @@ from zooaudit.formats.graphs._ncnn_values import (
     new_syntax,
 )
 from zooaudit.formats.graphs._ncnn_wiring import Node
+from zooaudit.reading.contract import Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Input
+from zooaudit.reading.validation import schema
 from zooaudit.records.graphs import Fault
 
 WORD = 4

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from zooaudit.formats.base.contract import Batch, Rows
-from zooaudit.formats.base.input import Input, to_json
 from zooaudit.formats.graphs._ncnn_inputs import Inferred, infer
 from zooaudit.formats.graphs._ncnn_lines import MAGIC, Header, total
 from zooaudit.formats.graphs._ncnn_rule import is_whole
 from zooaudit.formats.graphs._ncnn_weights import weight_faults
 from zooaudit.formats.graphs._ncnn_wiring import Node, Wiring, place_flaw, wire
+from zooaudit.reading.contract import Batch, Rows
+from zooaudit.reading.input import Input, to_json
 from zooaudit.records.graphs import Fault, Model, Op, OpWeights, Output
 
 

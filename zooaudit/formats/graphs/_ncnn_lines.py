@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.input import Input
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.input import Input
 
 MAGIC = 7767517
 PNNX_INPUT = re.compile(rb"^[ \t]*pnnx\.Input\s", re.MULTILINE)

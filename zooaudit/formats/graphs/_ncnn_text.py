@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.base.contract import Rows
-from zooaudit.formats.base.input import Input
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.graphs import _ncnn_graph as graph
 from zooaudit.formats.graphs import _ncnn_lines as lines
 from zooaudit.formats.graphs._ncnn_layer import Layer, build
 from zooaudit.formats.graphs._ncnn_values import Flaw, Written, parse
 from zooaudit.formats.graphs._ncnn_wiring import Node, place_flaw
+from zooaudit.reading.contract import Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Input
+from zooaudit.reading.validation import schema
 from zooaudit.records.graphs import Fault
 
 REMEMBERED_CHARS = 1000

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from zooaudit.formats.base.input import Companion
 from zooaudit.formats.graphs._ncnn_tables import RELEASES
 from zooaudit.formats.graphs._ncnn_wiring import Node, runtimes_of
+from zooaudit.reading.input import Companion
 from zooaudit.records.graphs import Fault
 
 WORD = 4

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto, defs
 
-from zooaudit.formats.base.contract import Rejected
 from zooaudit.formats.graphs._onnx_faults import definition, domain_of, judge
 from zooaudit.formats.graphs._onnx_tensors import Weights, text
+from zooaudit.reading.contract import Rejected
 from zooaudit.records.graphs import Fault
 
 MOST_CALLED_NODES = 200_000  # functions that call each other twice multiply without bound

@@ -9,14 +9,14 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from onnx import ModelProto, TensorProto, ValueInfoProto
 
 from zooaudit.core.rows import Field, layout
-from zooaudit.formats.base.contract import Batch, Rejected, Rows
-from zooaudit.formats.base.input import Input, to_json
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.graphs._onnx_graph import Graph, Node, Value
 from zooaudit.formats.graphs._onnx_macs import cost
 from zooaudit.formats.graphs._onnx_shapes import infer, reason, stated
 from zooaudit.formats.graphs._onnx_tensors import INDEX_TYPES, attribute_value, describe, elements, text
+from zooaudit.reading.contract import Batch, Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Input, to_json
+from zooaudit.reading.validation import schema
 from zooaudit.records.graphs import Model, Op, OpWeights, Output
 
 PROTOBUF_BYTES = 2**31

@@ -2,8 +2,8 @@
 
 import re
 
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input
 
 _TABLE = re.compile(rb"\s*\|\s*(\d+_[^\n]*?|misc)\s*\|[^|\n]*\|\s*default:\s*\{[^\n]*\"(op|heads)\"\s*:")
 _NODES = re.compile(rb'"nodes"\s*:\s*\[')

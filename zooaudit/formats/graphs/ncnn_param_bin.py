@@ -2,9 +2,9 @@
 
 import re
 
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.graphs._ncnn_lines import MAGIC
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input
 
 
 def matches(head: Head) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input
 
 _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
 _NUMBER, _BYTES = 0, 2  # protobuf's wire types

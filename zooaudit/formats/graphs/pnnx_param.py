@@ -2,10 +2,10 @@
 
 import re
 
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.graphs._ncnn_lines import PNNX_INPUT
 from zooaudit.formats.graphs.ncnn_param import companions
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input
 
 _START = re.compile(rb"\s*7767517\s+-?\d+\s+-?\d+\s")
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from zooaudit.formats.base.header import column_name
-from zooaudit.formats.base.input import Input
 from zooaudit.formats.profiles._sheet import Records, Row, plain_number
+from zooaudit.reading.header import column_name
+from zooaudit.reading.input import Input
 
 _CELL = re.compile(r"\S+(?: \S+)*")
 _DECIMAL_COMMA = re.compile(r"[\d.]+,\d\d")

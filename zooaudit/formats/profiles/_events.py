@@ -6,12 +6,12 @@ from itertools import count, repeat
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Rejected, Rows
-from zooaudit.formats.base.input import Input, to_json
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import bad_line
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.profiles._json_text import STRAY_COMMA, JsonText
+from zooaudit.reading.contract import Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Input, to_json
+from zooaudit.reading.tabular import bad_line
+from zooaudit.reading.validation import schema
 
 Event = dict[str, Any]
 EVENTS = "traceEvents"

@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.input import Input, over_limit
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.input import Input, over_limit
 
 WINDOW_BYTES = 2**18  # larger windows parse no faster, and their objects fall out of the processor's cache
 LOOKAHEAD = 64  # more than any number or keyword, so that none is split by the window's end

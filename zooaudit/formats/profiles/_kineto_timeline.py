@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import orjson
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.input import to_json
 from zooaudit.formats.profiles._events import Event, Events
 from zooaudit.formats.profiles._kineto_faults import lost_kernels, well_timed
 from zooaudit.formats.profiles._operators import Shapes, dimensions
 from zooaudit.formats.profiles._spans import Spans, direct_children
+from zooaudit.reading.input import to_json
 
 DEVICE = frozenset({"kernel", "gpu_memcpy", "gpu_memset", "memcpy", "memset"})
 OPERATOR = frozenset({"cpu_op", "operator"})

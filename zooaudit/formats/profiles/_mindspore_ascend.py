@@ -8,9 +8,6 @@ from typing import NamedTuple
 import orjson
 
 from zooaudit.core.rows import Field, Problem, layout
-from zooaudit.formats.base.contract import Rows
-from zooaudit.formats.base.input import Input
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.profiles._operators import (
     MS,
     Operator,
@@ -22,6 +19,9 @@ from zooaudit.formats.profiles._operators import (
 )
 from zooaudit.formats.profiles._sheet import Records, Sheet, first_of, plain_number
 from zooaudit.formats.profiles._siblings import AGREEMENT, Found, Siblings
+from zooaudit.reading.contract import Rows
+from zooaudit.reading.input import Input
+from zooaudit.reading.validation import schema
 from zooaudit.records.profiles import Profile
 
 FULL_NAME = ("full_kernel_name", "full_op_name", "op_full_name")

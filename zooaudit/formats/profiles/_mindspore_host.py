@@ -3,14 +3,14 @@
 import re
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.base.contract import Rows
-from zooaudit.formats.base.input import Input
-from zooaudit.formats.base.tabular import bad_line
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.profiles._mindspore_ascend import FULL_NAME, OP_NUMBER, TYPE
 from zooaudit.formats.profiles._operators import MS, US, Operator, Shapes, dimensions_in, profile_rows, usual_count
 from zooaudit.formats.profiles._sheet import Sheet, first_of
 from zooaudit.formats.profiles._siblings import Found, Siblings
+from zooaudit.reading.contract import Rows
+from zooaudit.reading.input import Input
+from zooaudit.reading.tabular import bad_line
+from zooaudit.reading.validation import schema
 from zooaudit.records.profiles import Profile
 
 TOTAL_TIME = {"op_total_time(us)": US, "op_total_time(ms)": MS}

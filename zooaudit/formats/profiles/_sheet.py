@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Rows
-from zooaudit.formats.base.header import Header
-from zooaudit.formats.base.input import Input
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import Table, bad_line
-from zooaudit.formats.base.validation import schema
+from zooaudit.reading.contract import Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.header import Header
+from zooaudit.reading.input import Input
+from zooaudit.reading.tabular import Table, bad_line
+from zooaudit.reading.validation import schema
 
 Row = dict[str, Any]
 TOTAL_ROWS = frozenset({"total", "totals", "grand total"})  # added in a spreadsheet; `Sum` is an operator

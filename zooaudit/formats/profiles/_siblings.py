@@ -5,12 +5,12 @@ from math import isclose
 from typing import Any, TypeVar
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.header import Header
-from zooaudit.formats.base.input import Input
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.validation import schema
 from zooaudit.formats.profiles._sheet import Row, Sheet
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.header import Header
+from zooaudit.reading.input import Input
+from zooaudit.reading.validation import schema
 
 T = TypeVar("T")
 Found = list[tuple[Any, ...]]

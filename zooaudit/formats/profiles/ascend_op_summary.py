@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.profiles._operators import US, Operator, after_warm_up, dimensions_in, moment, profile_rows
 from zooaudit.formats.profiles._sheet import Row, Sheet, first_of
 from zooaudit.formats.profiles._siblings import Siblings, plain_or_packed
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input
 from zooaudit.records.profiles import Profile
 
 FORMAT = "ascend-op-summary"

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.profiles._events import OPENS_EVENTS, Events
 from zooaudit.formats.profiles._kineto_timeline import Label, Timeline
 from zooaudit.formats.profiles._operators import Operator, after_warm_up, moment, profile_rows
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.records.profiles import Profile
 
 FORMAT = "kineto-trace"

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.profiles._mindspore_ascend import FULL_NAME, TYPE, read_ascend
 from zooaudit.formats.profiles._mindspore_host import TOTAL_TIME, read_host
 from zooaudit.formats.profiles._siblings import Siblings, plain_or_packed
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input
 from zooaudit.records.profiles import Profile
 
 FORMAT = "mindspore-profile"

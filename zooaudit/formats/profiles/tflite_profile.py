@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.base.contract import Reader, Rejected, Rows
-from zooaudit.formats.base.header import column_name
-from zooaudit.formats.base.input import Head, Input, to_json
 from zooaudit.formats.profiles._operators import FEWEST_FOR_SPREAD, MS, US, Operator, profile_rows
 from zooaudit.formats.profiles._sheet import Records, plain_number
+from zooaudit.reading.contract import Reader, Rejected, Rows
+from zooaudit.reading.header import column_name
+from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.records.profiles import Profile
 
 FORMAT = "tflite-profile"

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Reader, Rows
-from zooaudit.formats.base.input import Head, Input
 from zooaudit.formats.profiles._events import Events
 from zooaudit.formats.profiles._operators import MS, Operator, dimensions, profile_rows
 from zooaudit.formats.profiles._siblings import Siblings, plain_or_packed
+from zooaudit.reading.contract import Reader, Rows
+from zooaudit.reading.input import Head, Input
 from zooaudit.records.profiles import Profile
 
 FORMAT = "trtexec-profile"

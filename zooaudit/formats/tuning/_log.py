@@ -9,11 +9,11 @@ from typing import Any
 import orjson
 
 from zooaudit.core.rows import Field, Problem, layout
-from zooaudit.formats.base.contract import Batch, Rejected, Rows
-from zooaudit.formats.base.input import Head, Input
-from zooaudit.formats.base.shape import Shape
-from zooaudit.formats.base.tabular import bad_line
-from zooaudit.formats.base.validation import Schema, schema
+from zooaudit.reading.contract import Batch, Rejected, Rows
+from zooaudit.reading.fields import Shape
+from zooaudit.reading.input import Head, Input
+from zooaudit.reading.tabular import bad_line
+from zooaudit.reading.validation import Schema, schema
 from zooaudit.records.graphs import Workload
 from zooaudit.records.tunings import Task, Tuning
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from zooaudit.core.rows import Problem
 
 if TYPE_CHECKING:
-    from zooaudit.formats.base.input import Head, Input
+    from zooaudit.reading.input import Head, Input
 
 Kind = Literal["graph", "catalog", "tuning", "profile", "benchmark"]
 

@@ -15,8 +15,8 @@ from typing import BinaryIO, cast
 
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.input import BLOCK_BYTES, HEAD_BYTES, over_limit
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.input import BLOCK_BYTES, HEAD_BYTES, over_limit
 
 GUTTER = re.compile(rb"\| ?(.*?) ?\| \|\s*")
 BOM = Wrapper("bom")

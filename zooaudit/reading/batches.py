@@ -6,9 +6,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field, Problem, Wrapper
-from zooaudit.formats.base.contract import Batch, Reader, Rejected
-from zooaudit.formats.base.input import HEAD_BYTES, Companion, Head, Input, decode, over_limit
-from zooaudit.formats.base.unwrap import unwrapped
+from zooaudit.reading.contract import Batch, Reader, Rejected
+from zooaudit.reading.input import HEAD_BYTES, Companion, Head, Input, decode, over_limit
+from zooaudit.reading.unwrap import unwrapped
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 KEPT_WHEN_REJECTED = (Problem, Field, Wrapper)

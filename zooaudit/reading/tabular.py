@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.header import Header, column_name, parse_header
-from zooaudit.formats.base.input import Input
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.header import Header, column_name, parse_header
+from zooaudit.reading.input import Input
 
 TITLE_LINES = 12
 TEXT_KEPT = 4096

@@ -14,7 +14,7 @@ from support.reading import read, read_files
 
 from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.formats import readers
-from zooaudit.formats.base.validation import schema
+from zooaudit.reading.validation import schema
 from zooaudit.records.profiles import Profile
 
 SAMPLES = all_samples()

@@ -63,8 +63,9 @@ def test_gzip_with_a_wrong_checksum_is_damaged():
 
 UNDER_A_CAP = """
 import json, os, resource, sys
-from zooaudit.formats import readers, reading
-from zooaudit.formats.base.contract import Rejected
+from zooaudit.formats import readers
+from zooaudit.reading import batches
+from zooaudit.reading.contract import Rejected
 from zooaudit.core.limits import Limits
 
 path, reader, limits = sys.argv[1], readers()[sys.argv[2]], Limits(**json.loads(sys.argv[3]))

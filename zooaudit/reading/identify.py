@@ -8,9 +8,9 @@ from typing import Any, BinaryIO, NamedTuple
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
 from zooaudit.formats import readers
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.input import Head
-from zooaudit.formats.base.unwrap import unwrapped_head
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.input import Head
+from zooaudit.reading.unwrap import unwrapped_head
 
 TITLE_LINES = 12
 _LINE = re.compile(rb"[^\s][^\n]*")

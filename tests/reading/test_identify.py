@@ -7,7 +7,7 @@ from samples.benchmarks import GOOGLE, SAMPLES, TABLE
 from support.reading import read
 
 from zooaudit.core.limits import Limits
-from zooaudit.formats.identify import Identity, identify
+from zooaudit.reading.identify import Identity, identify
 
 PROMISING = "mlperf_log_summary.txt"
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12345\n"

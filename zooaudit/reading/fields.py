@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from zooaudit.core.rows import Field
-from zooaudit.formats.base.input import to_json
-from zooaudit.formats.base.validation import Schema
+from zooaudit.reading.input import to_json
+from zooaudit.reading.validation import Schema
 
 TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
 MOST_FIELDS = 500

@@ -13,8 +13,8 @@ import orjson
 
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
-from zooaudit.formats.base.contract import Rejected
-from zooaudit.formats.base.header import Header, parse_header
+from zooaudit.reading.contract import Rejected
+from zooaudit.reading.header import Header, parse_header
 
 HEAD_BYTES = 2**16
 BLOCK_BYTES = MIB

@@ -1,0 +1,1 @@
+"""What all readers share: the contract, unwrapping, validation, and telling formats apart."""
