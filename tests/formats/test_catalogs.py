@@ -5,9 +5,9 @@ from samples.catalogs import chainner, netron, param
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.formats.base import built_in
-from zooaudit.formats.base.defaults import spelled
-from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
+from zooaudit.operators import runtimes
+from zooaudit.operators.defaults import spelled
+from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 
 
 def attrs(result, op_type):
@@ -124,4 +124,4 @@ def test_other_json_is_no_catalog(other):
 
 
 def test_the_default_runtimes_are_the_newest_that_are_no_betas():
-    assert [built_in.default(name) for name in ("mxnet", "ncnn", "pnnx")] == ["mxnet 1.9.1", "ncnn 20260526", None]
+    assert [runtimes.default(name) for name in ("mxnet", "ncnn", "pnnx")] == ["mxnet 1.9.1", "ncnn 20260526", None]

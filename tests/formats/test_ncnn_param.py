@@ -9,7 +9,7 @@ from support.ncnn import MIDDLE, NEWEST, OLDEST, faults, graph, text_of
 from support.reading import read, read_files
 
 from zooaudit.core.rows import Field
-from zooaudit.formats.base import workloads
+from zooaudit.operators import workloads
 from zooaudit.records.graphs import Fault, Model, Op, Workload
 
 IMAGE = "Input in 0 1 x 0=10 1=10 2=4"

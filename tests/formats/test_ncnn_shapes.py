@@ -3,8 +3,8 @@ import json
 import pytest
 from support.ncnn import faults, graph
 
-from zooaudit.formats.base import runtimes
 from zooaudit.formats.graphs._ncnn_shapes import RULES
+from zooaudit.operators import releases
 from zooaudit.records.graphs import Fault, Model, Op, Workload
 
 CHW, CDHW = [4, 9, 11], [2, 3, 5, 7]
@@ -20,8 +20,8 @@ def single(layer, inputs, outputs=1):
 
 
 def test_every_built_in_layer_has_a_rule():
-    for release in runtimes.releases("ncnn"):
-        assert runtimes.table(release)["layers"].keys() - RULES.keys() == {"Input"}
+    for release in releases.releases("ncnn"):
+        assert releases.table(release)["layers"].keys() - RULES.keys() == {"Input"}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from samples.ncnn import PNNX
 from support.ncnn import text_of
 from support.reading import read
 
-from zooaudit.formats.base import workloads
+from zooaudit.operators import workloads
 from zooaudit.records.graphs import Fault, Model, Op, Workload
 
 SHAPELESS = re.sub(r" #\S+", "", PNNX)

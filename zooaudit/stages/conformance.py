@@ -12,8 +12,9 @@ from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import digest
-from zooaudit.formats.base import built_in, runtimes
-from zooaudit.records.catalogs import CatalogAttr, CatalogOp
+from zooaudit.operators import releases
+from zooaudit.operators import runtimes as built_in
+from zooaudit.operators.rows import CatalogAttr, CatalogOp
 from zooaudit.store.database import insert, insert_arrow
 
 _TVM = re.compile(r"tvm v?\d+\.\d+\S*", re.I)
@@ -36,7 +37,7 @@ def near_runtime(name: str) -> str:
 @cache
 def tables_digest() -> str:
     """Changes with what `land_runtimes` would land, and costs no import of onnx."""
-    return digest(runtimes.fingerprint(), built_in.VERSION, built_in.describe(built_in.ONNX))
+    return digest(releases.fingerprint(), built_in.VERSION, built_in.describe(built_in.ONNX))
 
 
 def land_runtimes(con: DuckDBPyConnection, names: Iterable[str] | None = None) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.base.defaults import spelled
 from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
+from zooaudit.operators.defaults import spelled
+from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.reading.validation import schema
-from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 
 WEIGHTS = "weightOrder"
 _ID = re.compile(r"-?[0-9]{1,9}")

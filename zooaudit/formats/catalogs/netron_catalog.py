@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from zooaudit.core.rows import layout
-from zooaudit.formats.base.defaults import spelled
 from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
+from zooaudit.operators.defaults import spelled
+from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.reading.validation import schema
-from zooaudit.records.catalogs import Catalog, CatalogAttr, CatalogOp
 
 Entry = dict[str, Any]
 
@@ -91,7 +91,7 @@ def _attrs(op_type: str, versions: list[Entry], *, by_position: bool) -> Iterato
 
 
 def _framework(entries: dict[str, list[Entry]]) -> str | None:
-    from zooaudit.formats.base.built_in import closest_framework
+    from zooaudit.operators.runtimes import closest_framework
 
     listed = {
         name: {attr["name"] for entry in versions for attr in entry.get("attributes", ())}

@@ -3,7 +3,6 @@
 from functools import partial
 from math import ceil, prod
 
-from zooaudit.formats.base import workloads
 from zooaudit.formats.graphs._mxnet_rule import (
     Attrs,
     Dims,
@@ -17,6 +16,7 @@ from zooaudit.formats.graphs._mxnet_rule import (
     rule,
     text,
 )
+from zooaudit.operators import workloads
 from zooaudit.records.graphs import Workload
 
 _GATES = {"lstm": 4, "gru": 3, "rnn_relu": 1, "rnn_tanh": 1}

@@ -10,9 +10,9 @@ from typing import Any
 
 import orjson
 
-from zooaudit.formats.base import runtimes
-from zooaudit.formats.base.op_kinds import op_kind
 from zooaudit.formats.graphs._mxnet_values import parse, refusals
+from zooaudit.operators import releases as runtimes
+from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.input import to_json
 from zooaudit.records.graphs import Fault
 

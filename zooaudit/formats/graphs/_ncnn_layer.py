@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from zooaudit.formats.base.op_kinds import op_kind
 from zooaudit.formats.graphs import _ncnn_expressions as expressions
 from zooaudit.formats.graphs import _ncnn_tables as tables
 from zooaudit.formats.graphs._ncnn_tables import RELEASES, Values, Weight
 from zooaudit.formats.graphs._ncnn_values import Flaw, Written, bits_as_float, float32, float_as_bits
+from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.input import to_json
 
 _EMPTY: dict[str, Any] = {"int": 0, "float": 0.0, "int_array": [], "float_array": [], "string": ""}

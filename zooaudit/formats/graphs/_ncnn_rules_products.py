@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from zooaudit.formats.base import workloads
 from zooaudit.formats.graphs import _ncnn_expressions as expressions
 from zooaudit.formats.graphs._ncnn_rule import Dims, Mismatch, Result, Rule, broadcast, padded, show
 from zooaudit.formats.graphs._ncnn_rules_windows import dtypes
 from zooaudit.formats.graphs._ncnn_tables import Values
+from zooaudit.operators import workloads
 
 
 def _expect_features(found: int, wanted: int, x: Dims) -> None:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from zooaudit.formats.base import workloads
 from zooaudit.formats.graphs._ncnn_layer import kernel_size
 from zooaudit.formats.graphs._ncnn_rule import UNSET, Dims, Mismatch, Result, Rule, WeightMismatch, padded, show
 from zooaudit.formats.graphs._ncnn_tables import Values
+from zooaudit.operators import workloads
 
 SAME_UPPER, SAME_LOWER = -233, -234
 _SIDES = {"d": ("front", "behind"), "h": ("top", "bottom"), "w": ("left", "right")}

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, cast
 
 from onnx import TensorProto
 
-from zooaudit.formats.base import workloads
-from zooaudit.formats.base.op_kinds import op_kind
 from zooaudit.formats.graphs._onnx_graph import Node, Value
 from zooaudit.formats.graphs._onnx_shapes import mismatch
 from zooaudit.formats.graphs._onnx_tensors import elements, type_name
+from zooaudit.operators import workloads
+from zooaudit.operators.kinds import op_kind
 from zooaudit.records.graphs import Workload
 
 _WEIGHT_SLOTS = dict.fromkeys(

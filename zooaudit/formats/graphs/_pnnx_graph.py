@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.base.op_kinds import op_kind
 from zooaudit.formats.graphs import _ncnn_lines as lines
 from zooaudit.formats.graphs._ncnn_rule import Dims, Partial
 from zooaudit.formats.graphs._pnnx_items import items
 from zooaudit.formats.graphs._pnnx_sizes import Record, Sizer
+from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.contract import Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Input, to_json

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Sequence
 
-from zooaudit.formats.base import workloads
 from zooaudit.formats.graphs._ncnn_rule import Dims, padded
 from zooaudit.formats.graphs._pnnx_shapes import Params, conv_padding, each_axis, weight_of
+from zooaudit.operators import workloads
 from zooaudit.records.graphs import Workload
 
 Count = Callable[[Params, Sequence[Dims], Sequence[Dims], str], Workload | int]

@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from zooaudit.core.rows import Json, Micros
-from zooaudit.formats.base.op_kinds import op_kind
+from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.contract import Batch, Rejected, Rows
 from zooaudit.records.profiles import Profile, ProfileOp
 

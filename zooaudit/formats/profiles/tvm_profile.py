@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.base.op_kinds import op_kind
 from zooaudit.formats.profiles._aligned import Aligned
 from zooaudit.formats.profiles._operators import US, Operator, dimensions_in, profile_rows
 from zooaudit.formats.profiles._sheet import Records, Row, Sheet
+from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.records.profiles import Profile

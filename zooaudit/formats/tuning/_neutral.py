@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from zooaudit.formats.base import workloads
+from zooaudit.operators import workloads
 from zooaudit.records.graphs import Workload
 
 Dims = tuple[int, ...]

@@ -11,7 +11,7 @@ from typing import Any
 
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
-from zooaudit.formats.base import built_in
+from zooaudit.operators import runtimes
 from zooaudit.stages.conformance import near_runtime
 from zooaudit.tools.scratch import Scratch, Side
 
@@ -38,9 +38,9 @@ def diff(old: str, new: str, config: Config, input_shapes: Mapping[str, Sequence
 
 def _side(scratch: Scratch, name: str) -> Side:
     if not Path(name).exists():
-        if name in built_in.names():
+        if name in runtimes.names():
             return scratch.add_runtime(name)
-        if name.lower().partition(" ")[0] in {runtime.split()[0] for runtime in built_in.names()}:
+        if name.lower().partition(" ")[0] in {runtime.split()[0] for runtime in runtimes.names()}:
             raise UsageError(f"There is no file or built-in runtime `{name}`{near_runtime(name)}")
     side = scratch.add(Path(name))
     if side.status in ("skipped", "rejected"):

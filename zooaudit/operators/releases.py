@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-_FOLDER = files("zooaudit.formats").joinpath("tables/runtimes")
+_FOLDER = files("zooaudit.operators").joinpath("tables/runtimes")
 
 
 @cache

@@ -27,7 +27,7 @@ def _fold(op_type: str) -> str:
 
 @cache
 def _table(vocabulary: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
-    kinds = orjson.loads(files("zooaudit.formats").joinpath(f"tables/op_kinds/{vocabulary}.json").read_bytes())
+    kinds = orjson.loads(files("zooaudit.operators").joinpath(f"tables/op_kinds/{vocabulary}.json").read_bytes())
     entries = [(_fold(op_type), kind) for kind, op_types in kinds.items() for op_type in op_types]
     return (
         {name: kind for name, kind in entries if "*" not in name},

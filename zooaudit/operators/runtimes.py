@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Set
 from functools import cache
 from typing import Any, NamedTuple
 
-from zooaudit.formats.base import runtimes
-from zooaudit.formats.base.defaults import spelled
+from zooaudit.operators import releases
+from zooaudit.operators.defaults import spelled
+from zooaudit.operators.rows import CatalogAttr, CatalogOp
 from zooaudit.reading.input import to_json
-from zooaudit.records.catalogs import CatalogAttr, CatalogOp
 
 ONNX = "onnx"
 """Has no table of ours: the installed `onnx` package describes it, and takes half a second to import."""
@@ -25,14 +25,14 @@ class Runtime(NamedTuple):
 
 
 def names() -> tuple[str, ...]:
-    return *(release for framework in TABLED for release in runtimes.releases(framework)), ONNX
+    return *(release for framework in TABLED for release in releases.releases(framework)), ONNX
 
 
 def default(framework: str) -> str | None:
     """The newest release that is no beta."""
     if framework not in TABLED:
         return ONNX if framework == ONNX else None
-    final = [name for name in runtimes.releases(framework) if re.fullmatch(r"\w+ [\d.]+", name)]
+    final = [name for name in releases.releases(framework) if re.fullmatch(r"\w+ [\d.]+", name)]
     return max(final, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
 
 
@@ -47,7 +47,7 @@ def describe(name: str) -> Runtime:
 
 @cache
 def rows(name: str) -> tuple[list[CatalogOp], list[CatalogAttr]]:
-    found = list(_onnx() if name == ONNX else {"mxnet": _mxnet, "ncnn": _ncnn}[name.split()[0]](runtimes.table(name)))
+    found = list(_onnx() if name == ONNX else {"mxnet": _mxnet, "ncnn": _ncnn}[name.split()[0]](releases.table(name)))
     return [row for row in found if isinstance(row, CatalogOp)], [row for row in found if isinstance(row, CatalogAttr)]
 
 

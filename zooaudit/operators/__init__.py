@@ -1,0 +1,1 @@
+"""What all subjects share about operators: their kinds, workloads, and the tables of real runtimes."""
