@@ -98,7 +98,7 @@ def _prepared(
     from zooaudit.checks.definitions import all_checks
     from zooaudit.flows import settle_home
     from zooaudit.flows.logins import hide_login
-    from zooaudit.stages.conformance import require_runtimes
+    from zooaudit.graphs.conformance import require_runtimes
 
     settings = load(config, zoos, warehouse)
     settings.require_sources()

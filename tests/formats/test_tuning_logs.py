@@ -9,7 +9,7 @@ from support.reading import read
 from zooaudit.core.rows import Field
 from zooaudit.formats.tuning._neutral import workload
 from zooaudit.formats.tuning._targets import hardware
-from zooaudit.records.graphs import Workload
+from zooaudit.graphs.rows import Workload
 from zooaudit.records.tunings import Task, Tuning
 
 

@@ -1,7 +1,7 @@
 """Builds small ncnn graphs for tests."""
 
 from support.reading import read
-from zooaudit.records.graphs import Fault
+from zooaudit.graphs.rows import Fault
 
 OLDEST, MIDDLE, NEWEST = "ncnn 20210720", "ncnn 20221128", "ncnn 20260526"
 

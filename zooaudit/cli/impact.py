@@ -23,7 +23,7 @@ def command(runtime: str, config: str | None, warehouse: str | None, as_json: bo
       zooaudit impact --runtime "mxnet 2.0.0b1" --json
     """
     from zooaudit import api
-    from zooaudit.tools.impact import impact
+    from zooaudit.graphs.impact import impact
 
     with api.connect(warehouse, config=config) as con:
         found = impact(con, runtime)

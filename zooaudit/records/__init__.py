@@ -1,9 +1,9 @@
 """The types that the layers share. A row type's fields are the columns of its table in `sql/tables/`."""
 
 from zooaudit.core.rows import Field, Problem, Wrapper
+from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, Output, Workload
 from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.records.benchmarks import Measurement
-from zooaudit.records.graphs import Fault, Model, Op, OpWeights, Output, Workload
 from zooaudit.records.profiles import Profile, ProfileOp
 from zooaudit.records.tunings import Task, Tuning
 

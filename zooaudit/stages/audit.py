@@ -13,11 +13,11 @@ from zooaudit.config.settings import Config
 from zooaudit.core.errors import ZooauditError, is_signal
 from zooaudit.core.summary import Summary
 from zooaudit.core.times import now, utc
+from zooaudit.graphs.conformance import require_runtimes
 from zooaudit.sources import open_source
 from zooaudit.stages import report
 from zooaudit.stages.catch_up import catch_up
 from zooaudit.stages.check import check
-from zooaudit.stages.conformance import require_runtimes
 from zooaudit.stages.crawl import crawl
 from zooaudit.stages.crew import Crew, hired
 from zooaudit.stages.deadline import Deadline

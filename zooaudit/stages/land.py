@@ -13,9 +13,9 @@ from zooaudit.core.arrow import to_batch
 from zooaudit.core.files import Content, Part
 from zooaudit.core.ids import number
 from zooaudit.core.rows import Problem
+from zooaudit.graphs.rows import Workload
 from zooaudit.reading.batches import KEPT_WHEN_REJECTED
 from zooaudit.records import TABLES
-from zooaudit.records.graphs import Workload
 from zooaudit.stages.plan import Job, Plan, over_limit_id
 from zooaudit.stages.probe import PASSING
 from zooaudit.stages.read import Harvest

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection
 
 from zooaudit.core.wording import counted
+from zooaudit.graphs.rows import Workload
 from zooaudit.records import TABLES
-from zooaudit.records.graphs import Workload
 
 MOST_NAMED = 10
 LINKS = (

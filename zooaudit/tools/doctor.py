@@ -14,11 +14,11 @@ from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.core.limits import MIB
 from zooaudit.core.times import now
 from zooaudit.core.wording import counted
+from zooaudit.graphs.conformance import require_runtimes
 from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.git_program import NOT_INSTALLED
-from zooaudit.stages.conformance import require_runtimes
 from zooaudit.stages.smtp import Server, Undelivered
 from zooaudit.stages.workers import Workers
 from zooaudit.store import schema

@@ -16,9 +16,9 @@ from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import number
 from zooaudit.core.times import now
 from zooaudit.formats import readers
+from zooaudit.graphs import conformance
 from zooaudit.sources.base import Entry
 from zooaudit.sources.folder import Folder
-from zooaudit.stages import conformance
 from zooaudit.stages.crawl import crawl_entries
 from zooaudit.stages.derive import locate
 from zooaudit.stages.land import land

@@ -9,12 +9,12 @@ from typing import Any
 import orjson
 
 from zooaudit.core.rows import Field, Problem, layout
+from zooaudit.graphs.rows import Workload
 from zooaudit.reading.contract import Batch, Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import Schema, schema
-from zooaudit.records.graphs import Workload
 from zooaudit.records.tunings import Task, Tuning
 
 FAILED_COST = 1e9

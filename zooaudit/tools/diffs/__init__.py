@@ -11,8 +11,8 @@ from typing import Any
 
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
+from zooaudit.graphs.conformance import near_runtime
 from zooaudit.operators import runtimes
-from zooaudit.stages.conformance import near_runtime
 from zooaudit.tools.scratch import Scratch, Side
 
 KINDS = ("graph", "catalog", "tuning", "profile")

@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
-from zooaudit.checks.graph_diff import changes
 from zooaudit.core.wording import counted
-from zooaudit.stages.graph_drift import structures
+from zooaudit.graphs.drift import structures
+from zooaudit.graphs.edits import changes
 from zooaudit.tools.scratch import Scratch, Side
 
 Row = dict[str, Any]

@@ -1,0 +1,1 @@
+"""Model graphs: reading them, whether they load, and how they were edited."""

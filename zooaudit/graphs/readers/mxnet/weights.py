@@ -1,0 +1,104 @@
+"""Check that an MXNet `.params` file is whole. Only the headers are read; the values are skipped."""
+
+import math
+import struct
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from zooaudit.graphs.rows import Fault
+from zooaudit.reading.input import Companion
+
+FILE_START = struct.pack("<Q", 0x112)
+LFS_START = b"version "
+ARRAY_V1, ARRAY_V2, ARRAY_V3 = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
+ELEMENT_BYTES = dict(enumerate((4, 8, 2, 1, 4, 1, 8, 1, 2, 2, 4, 8, 2)))  # by MXNet's type number
+INDEX_ARRAYS = {0: 0, 1: 1, 2: 2}  # by storage type: dense, row sparse, CSR
+MAX_RANK = 64
+
+
+class _Damaged(Exception):
+    """A header holds a value that MXNet never writes."""
+
+
+def weight_faults(weights: Companion) -> Iterator[Fault]:
+    """Yield the reason why MXNet would refuse the file, if there is one."""
+    with weights.raw() as stream:
+        start = stream.read(len(FILE_START))
+        if not FILE_START.startswith(start):
+            message = "the .params file does not hold MXNet weights"
+            if start == LFS_START:
+                message = "the .params file is a Git LFS pointer, not the weights themselves: run `git lfs pull`"
+            elif start.lstrip().startswith((b"<", b"{")):
+                message += ": it looks like the error page of a failed download"
+            yield Fault("weights_unreadable", "weights", message, True)
+            return
+        try:
+            _Scanner(stream, weights.size).scan()
+        except EOFError:
+            message = f"the .params file ends early, after {weights.size:,} bytes: it was cut, or is being written"
+            yield Fault("weights_too_short", "weights", message, True)
+        except _Damaged as error:
+            message = f"the .params file is damaged before byte {stream.tell():,}: {error}"
+            yield Fault("weights_unreadable", "weights", message, True)
+
+
+class _Scanner:
+    """Moves through the file as MXNet's loader does: a list of arrays, then a list of their names."""
+
+    def __init__(self, stream: BinaryIO, size: int) -> None:
+        self._stream, self._size = stream, size
+
+    def scan(self) -> None:
+        self._skip(8)  # reserved
+        arrays = self._number("Q")
+        if 4 * arrays > self._size:
+            raise EOFError
+        for _ in range(arrays):
+            self._skip_array()
+        # A download that reserved its space and then stopped ends in zeros, and so has no names.
+        if (names := self._number("Q")) != arrays:
+            raise _Damaged(f"it has {arrays:,} arrays and {names:,} names")
+        for _ in range(names):
+            self._skip(self._number("Q"))
+
+    def _skip_array(self) -> None:
+        version, indexes = self._number("I"), 0
+        if version in (ARRAY_V2, ARRAY_V3):
+            indexes = self._look_up(INDEX_ARRAYS, "storage type")
+        stored_shape = self._shape() if indexes else None
+        # The oldest files have no version, and start with the rank.
+        shape = self._shape() if version in (ARRAY_V1, ARRAY_V2, ARRAY_V3) else self._sizes(version, "I")
+        if -1 in shape or (not shape and version != ARRAY_V3):
+            return  # an array without data; in version 3, an empty shape is a scalar
+        self._skip(8)  # the device
+        size = self._look_up(ELEMENT_BYTES, "element type") * math.prod(stored_shape or shape)
+        for _ in range(indexes):
+            size += self._look_up(ELEMENT_BYTES, "element type") * math.prod(self._shape())
+        self._skip(size)
+
+    def _shape(self) -> list[int]:
+        rank = self._number("i")
+        return [-1] if rank == -1 else self._sizes(rank, "q")
+
+    def _sizes(self, rank: int, code: str) -> list[int]:
+        if not 0 <= rank <= MAX_RANK:
+            raise _Damaged(f"an array has {rank:,} dimensions")
+        return [self._number(code) for _ in range(rank)]
+
+    def _look_up(self, table: dict[int, int], what: str) -> int:
+        if (key := self._number("i")) not in table:
+            raise _Damaged(f"an array has the unknown {what} {key}")
+        return table[key]
+
+    def _number(self, code: str) -> int:
+        width = struct.calcsize(f"<{code}")
+        if len(data := self._stream.read(width)) < width:
+            raise EOFError
+        return int(struct.unpack(f"<{code}", data)[0])
+
+    def _skip(self, count: int) -> None:
+        if count < 0:
+            raise _Damaged("an array has a negative size")
+        if (end := self._stream.tell() + count) > self._size:
+            raise EOFError
+        self._stream.seek(end)

@@ -1,0 +1,1 @@
+"""ncnn's graphs, as text and in the binary form."""

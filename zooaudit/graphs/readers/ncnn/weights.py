@@ -1,0 +1,58 @@
+"""Check whether an ncnn `.bin` is shorter or longer than its graph needs. Only the type tags are read."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from zooaudit.graphs.readers.ncnn.tables import RELEASES
+from zooaudit.graphs.readers.ncnn.wiring import Node, runtimes_of
+from zooaudit.graphs.rows import Fault
+from zooaudit.reading.input import Companion
+
+WORD = 4
+ELEMENT_BYTES = {0: 4, 0x0002C056: 4, 0x01306B47: 2, 0x000D4B38: 1}
+LOOKUP_TABLE_BYTES = 256 * 4  # under any other tag, followed by one byte for each element
+LFS_START = int.from_bytes(b"vers", "little")
+
+
+def weight_faults(weights: Companion, nodes: list[Node], *, complete: bool) -> Iterator[Fault]:
+    """Yield faults of size. Extra bytes are a fault only if all layers were read (`complete`)."""
+    verdicts: dict[Fault, list[str]] = {}
+    with weights.raw() as stream:
+
+        @cache
+        def tag_at(offset: int) -> int:
+            stream.seek(offset)
+            return int.from_bytes(stream.read(WORD), "little")
+
+        for release in RELEASES:
+            if (fault := _walk(nodes, release, weights.size, tag_at)) and (fault.refused or complete):
+                verdicts.setdefault(fault, []).append(release)
+    for fault, releases in verdicts.items():
+        yield from (fault._replace(runtime=runtime) for runtime in runtimes_of(tuple(releases)))
+
+
+def _walk(nodes: list[Node], release: str, size: int, tag_at: Callable[[int], int]) -> Fault | None:
+    offset = 0
+    for position, node in enumerate(nodes):
+        if (weights := node.layer.weights(release)) is None:
+            return None  # we cannot know how much a custom layer reads
+        for weight in weights:
+            if not weight.tagged:
+                offset += WORD * weight.elements
+            elif width := ELEMENT_BYTES.get(tag_at(offset)):
+                offset += WORD + _padded(width * weight.elements)
+            else:
+                offset += WORD + LOOKUP_TABLE_BYTES + _padded(weight.elements)
+            if offset > size:
+                message = f"the .bin ends after {size:,} bytes, before the end of the {weight.name} of {node}"
+                if size < LOOKUP_TABLE_BYTES and tag_at(0) == LFS_START:
+                    message = "the .bin is a Git LFS pointer, not the weights themselves: run `git lfs pull`"
+                return Fault("weights_too_short", "weights", message, True, position, node.line)
+    if offset < size:
+        message = f"the .bin has {size:,} bytes and the graph reads {offset:,}: they probably do not belong together"
+        return Fault("weights_too_long", "weights", message, False)
+    return None
+
+
+def _padded(size: int) -> int:
+    return -(-size // WORD) * WORD
