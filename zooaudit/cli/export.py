@@ -99,7 +99,7 @@ def _best(
     con: DuckDBPyConnection, chosen: str, values: dict[str, object], form: str | None, output: str | None
 ) -> None:
     from zooaudit.core.wording import counted
-    from zooaudit.store.best_records import as_database, as_log, best_records
+    from zooaudit.tuning.export import as_database, as_log, best_records
 
     best = [each for each in best_records(con, chosen, values) if form in (None, each.format)]
     formats = sorted({each.format for each in best})

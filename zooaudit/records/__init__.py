@@ -5,7 +5,7 @@ from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, Output, Workload
 from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.records.benchmarks import Measurement
 from zooaudit.records.profiles import Profile, ProfileOp
-from zooaudit.records.tunings import Task, Tuning
+from zooaudit.tuning.rows import Task, Tuning
 
 TABLES: dict[type, str] = {
     Problem: "problem_rows",

@@ -7,10 +7,10 @@ from samples.tuning import TARGET, ansor_record, conv_args, meta_record, meta_wo
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.formats.tuning._neutral import workload
-from zooaudit.formats.tuning._targets import hardware
 from zooaudit.graphs.rows import Workload
-from zooaudit.records.tunings import Task, Tuning
+from zooaudit.tuning.readers._neutral import workload
+from zooaudit.tuning.readers._targets import hardware
+from zooaudit.tuning.rows import Task, Tuning
 
 
 def tensor(*shape, dtype="float32"):

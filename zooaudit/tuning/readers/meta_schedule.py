@@ -7,12 +7,12 @@ from typing import Any
 import orjson
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.tuning._log import BadRecord, Log, dumps
-from zooaudit.formats.tuning._targets import hardware
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
+from zooaudit.tuning.readers._log import BadRecord, Log, dumps
+from zooaudit.tuning.readers._targets import hardware
 
 NAME, WORKLOAD = "meta-schedule", "meta-schedule-workload"
 _RECORD = re.compile(rb'^\[ *\d+ *, *\[ *\[ *\[ *(\[ *"|\] *,)', re.M)

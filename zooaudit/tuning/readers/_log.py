@@ -15,7 +15,7 @@ from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import Schema, schema
-from zooaudit.records.tunings import Task, Tuning
+from zooaudit.tuning.rows import Task, Tuning
 
 FAILED_COST = 1e9
 MAX_DETAILED_FAILURES = 200

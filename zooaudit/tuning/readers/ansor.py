@@ -6,11 +6,11 @@ from typing import Any
 
 import orjson
 
-from zooaudit.formats.tuning._log import BadRecord, Log, Trials, dumps, is_json_line
-from zooaudit.formats.tuning._targets import hardware
 from zooaudit.reading.contract import Reader
 from zooaudit.reading.input import Head
 from zooaudit.reading.validation import schema
+from zooaudit.tuning.readers._log import BadRecord, Log, Trials, dumps, is_json_line
+from zooaudit.tuning.readers._targets import hardware
 
 NAME = "ansor"
 _TASK = re.compile(rb'"i" *: *\[ *\[ *"(?:[^"\\\n]|\\.)*" *, *"')

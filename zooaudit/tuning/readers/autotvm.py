@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from zooaudit.formats.tuning._log import BadRecord, Log, Trials, dumps, is_json_line
-from zooaudit.formats.tuning._neutral import workload
-from zooaudit.formats.tuning._targets import hardware
 from zooaudit.reading.contract import Reader
 from zooaudit.reading.input import Head, Input
 from zooaudit.reading.validation import schema
+from zooaudit.tuning.readers._log import BadRecord, Log, Trials, dumps, is_json_line
+from zooaudit.tuning.readers._neutral import workload
+from zooaudit.tuning.readers._targets import hardware
 
 OLD, NEW = "autotvm-0.1", "autotvm-0.2"
 _TASK = re.compile(rb'"(?:i|input)" *: *\[ *"(?:[^"\\\n]|\\.)*" *, *"[^"\n]*" *, *\[')

@@ -5,7 +5,7 @@ from samples.tuning import log, record
 from support.networks import chain, mxnet, ncnn
 
 from zooaudit.formats import readers
-from zooaudit.formats.tuning import autotvm
+from zooaudit.tuning.readers import autotvm
 
 ONLY = ["tuning_slower", "tuning_lost", "tuning_unit_jump"]
 COSTS = {8: 0.002, 16: 0.001, 32: 0.004}

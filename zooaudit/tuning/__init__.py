@@ -1,0 +1,1 @@
+"""Tuning logs: reading them, and exporting their best records."""
