@@ -14,8 +14,8 @@ from support.reading import read, read_files
 
 from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.formats import readers
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.validation import schema
-from zooaudit.records.profiles import Profile
 
 SAMPLES = all_samples()
 TEXT = [name for name in SAMPLES if not readers()[name].binary]

@@ -3,15 +3,15 @@
 import re
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.profiles._mindspore_ascend import FULL_NAME, OP_NUMBER, TYPE
-from zooaudit.formats.profiles._operators import MS, US, Operator, Shapes, dimensions_in, profile_rows, usual_count
-from zooaudit.formats.profiles._sheet import Sheet, first_of
-from zooaudit.formats.profiles._siblings import Found, Siblings
+from zooaudit.profiles.readers._mindspore_ascend import FULL_NAME, OP_NUMBER, TYPE
+from zooaudit.profiles.readers._operators import MS, US, Operator, Shapes, dimensions_in, profile_rows, usual_count
+from zooaudit.profiles.readers._sheet import Sheet, first_of
+from zooaudit.profiles.readers._siblings import Found, Siblings
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Rows
 from zooaudit.reading.input import Input
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.records.profiles import Profile
 
 TOTAL_TIME = {"op_total_time(us)": US, "op_total_time(ms)": MS}
 TYPE_TIME = {"total_time(us)": US, "total_compute_time": MS}

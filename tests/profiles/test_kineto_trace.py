@@ -6,7 +6,7 @@ from pytest import approx
 from samples.profiles import kineto_step, span, trace
 from support.reading import read
 
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 
 def steps(*kernel_us):

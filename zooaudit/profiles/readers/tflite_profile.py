@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.profiles._operators import FEWEST_FOR_SPREAD, MS, US, Operator, profile_rows
-from zooaudit.formats.profiles._sheet import Records, plain_number
+from zooaudit.profiles.readers._operators import FEWEST_FOR_SPREAD, MS, US, Operator, profile_rows
+from zooaudit.profiles.readers._sheet import Records, plain_number
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.header import column_name
 from zooaudit.reading.input import Head, Input, to_json
-from zooaudit.records.profiles import Profile
 
 FORMAT = "tflite-profile"
 REGULAR = "Operator-wise Profiling Info for Regular Benchmark Runs:"

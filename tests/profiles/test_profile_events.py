@@ -11,8 +11,8 @@ from support.reading import read
 
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field
-from zooaudit.formats.profiles import _json_text
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.readers import _json_text
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 EVENTS = ort_events([[("stem", "Conv", 100), ("head", "Gemm", 20)]] * 3)
 CLEAN = array(EVENTS).encode()

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.profiles._events import Events
-from zooaudit.formats.profiles._operators import MS, Operator, dimensions, profile_rows
-from zooaudit.formats.profiles._siblings import Siblings, plain_or_packed
+from zooaudit.profiles.readers._events import Events
+from zooaudit.profiles.readers._operators import MS, Operator, dimensions, profile_rows
+from zooaudit.profiles.readers._siblings import Siblings, plain_or_packed
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input
-from zooaudit.records.profiles import Profile
 
 FORMAT = "trtexec-profile"
 _START = re.compile(rb"\[\s*\{")

@@ -3,7 +3,7 @@ from pytest import approx
 from samples.profiles import TVM
 from support.reading import read
 
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 CSV = """\
 Argument Shapes,Count,Device,Duration (us),Name,Percent

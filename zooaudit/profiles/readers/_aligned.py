@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from zooaudit.formats.profiles._sheet import Records, Row, plain_number
+from zooaudit.profiles.readers._sheet import Records, Row, plain_number
 from zooaudit.reading.header import column_name
 from zooaudit.reading.input import Input
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from zooaudit.formats.profiles._events import Event, Events
-from zooaudit.formats.profiles._operators import US, Operator, after_warm_up, dimensions, profile_rows
-from zooaudit.formats.profiles._spans import Spans, direct_children
+from zooaudit.profiles.readers._events import Event, Events
+from zooaudit.profiles.readers._operators import US, Operator, after_warm_up, dimensions, profile_rows
+from zooaudit.profiles.readers._spans import Spans, direct_children
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.reading.validation import schema
-from zooaudit.records.profiles import Profile
 
 FORMAT = "ort-profile"
 KERNEL = "_kernel_time"

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import orjson
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.profiles._events import Event, Events
-from zooaudit.formats.profiles._kineto_faults import lost_kernels, well_timed
-from zooaudit.formats.profiles._operators import Shapes, dimensions
-from zooaudit.formats.profiles._spans import Spans, direct_children
+from zooaudit.profiles.readers._events import Event, Events
+from zooaudit.profiles.readers._kineto_faults import lost_kernels, well_timed
+from zooaudit.profiles.readers._operators import Shapes, dimensions
+from zooaudit.profiles.readers._spans import Spans, direct_children
 from zooaudit.reading.input import to_json
 
 DEVICE = frozenset({"kernel", "gpu_memcpy", "gpu_memset", "memcpy", "memset"})

@@ -5,7 +5,7 @@ from pytest import approx
 from samples.profiles import TFLITE
 from support.reading import read
 
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 AS_CSV = re.sub(r"\t\[node type.*", "node type, first, avg_ms, %, cdf%, mem KB, times called, name", TFLITE)
 FORMS = {

@@ -5,7 +5,7 @@ from math import isclose
 from typing import Any, TypeVar
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.profiles._sheet import Row, Sheet
+from zooaudit.profiles.readers._sheet import Row, Sheet
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.header import Header

@@ -8,8 +8,8 @@ from typing import Any
 
 from zooaudit.core.rows import Json, Micros
 from zooaudit.operators.kinds import op_kind
+from zooaudit.profiles.rows import Profile, ProfileOp
 from zooaudit.reading.contract import Batch, Rejected, Rows
-from zooaudit.records.profiles import Profile, ProfileOp
 
 Shapes = list[list[int | None]]
 

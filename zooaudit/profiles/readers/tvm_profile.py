@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.profiles._aligned import Aligned
-from zooaudit.formats.profiles._operators import US, Operator, dimensions_in, profile_rows
-from zooaudit.formats.profiles._sheet import Records, Row, Sheet
 from zooaudit.operators.kinds import op_kind
+from zooaudit.profiles.readers._aligned import Aligned
+from zooaudit.profiles.readers._operators import US, Operator, dimensions_in, profile_rows
+from zooaudit.profiles.readers._sheet import Records, Row, Sheet
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input, to_json
-from zooaudit.records.profiles import Profile
 
 FORMAT = "tvm-profile"
 DURATION = "duration(us)"

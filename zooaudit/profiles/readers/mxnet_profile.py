@@ -6,12 +6,12 @@ from collections import defaultdict
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.profiles._events import OPENS_EVENTS, Event, Events
-from zooaudit.formats.profiles._mxnet_iterations import iteration_ends
-from zooaudit.formats.profiles._operators import US, Operator, after_warm_up, moment, profile_rows
+from zooaudit.profiles.readers._events import OPENS_EVENTS, Event, Events
+from zooaudit.profiles.readers._mxnet_iterations import iteration_ends
+from zooaudit.profiles.readers._operators import US, Operator, after_warm_up, moment, profile_rows
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input, to_json
-from zooaudit.records.profiles import Profile
 
 FORMAT = "mxnet-profile"
 COMMUNICATION = ("KVStore", "Horovod", "horovod")

@@ -3,7 +3,7 @@ from pytest import approx
 from samples.profiles import ASCEND
 from support.reading import read
 
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 STATISTIC = "OP Type,Core Type,Count,Total Time(us)\nConv2D,AI_CORE,2,1201\nRelu,AI_VECTOR_CORE,2,50\n"
 

@@ -6,7 +6,7 @@ from itertools import count, repeat
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.profiles._json_text import STRAY_COMMA, JsonText
+from zooaudit.profiles.readers._json_text import STRAY_COMMA, JsonText
 from zooaudit.reading.contract import Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Input, to_json

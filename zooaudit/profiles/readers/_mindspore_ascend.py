@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from zooaudit.core.rows import Field, Problem, layout
-from zooaudit.formats.profiles._operators import (
+from zooaudit.profiles.readers._operators import (
     MS,
     Operator,
     Shapes,
@@ -17,12 +17,12 @@ from zooaudit.formats.profiles._operators import (
     profile_rows,
     usual_count,
 )
-from zooaudit.formats.profiles._sheet import Records, Sheet, first_of, plain_number
-from zooaudit.formats.profiles._siblings import AGREEMENT, Found, Siblings
+from zooaudit.profiles.readers._sheet import Records, Sheet, first_of, plain_number
+from zooaudit.profiles.readers._siblings import AGREEMENT, Found, Siblings
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Rows
 from zooaudit.reading.input import Input
 from zooaudit.reading.validation import schema
-from zooaudit.records.profiles import Profile
 
 FULL_NAME = ("full_kernel_name", "full_op_name", "op_full_name")
 TYPE = ("kernel_type", "op_type")

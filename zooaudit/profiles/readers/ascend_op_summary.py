@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.profiles._operators import US, Operator, after_warm_up, dimensions_in, moment, profile_rows
-from zooaudit.formats.profiles._sheet import Row, Sheet, first_of
-from zooaudit.formats.profiles._siblings import Siblings, plain_or_packed
+from zooaudit.profiles.readers._operators import US, Operator, after_warm_up, dimensions_in, moment, profile_rows
+from zooaudit.profiles.readers._sheet import Row, Sheet, first_of
+from zooaudit.profiles.readers._siblings import Siblings, plain_or_packed
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input
-from zooaudit.records.profiles import Profile
 
 FORMAT = "ascend-op-summary"
 NAME, TYPE, CORE = ("op_name", "name"), ("op_type", "type"), ("task_type", "accelerator_core")

@@ -4,7 +4,7 @@ from pytest import approx
 from samples.profiles import TRTEXEC
 from support.reading import read
 
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 LAYERS = [
     {"Name": "stem + relu", "LayerType": "CaskConvolution", "Inputs": [{"Dimensions": [-1, 3]}]},

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.profiles._mindspore_ascend import FULL_NAME, TYPE, read_ascend
-from zooaudit.formats.profiles._mindspore_host import TOTAL_TIME, read_host
-from zooaudit.formats.profiles._siblings import Siblings, plain_or_packed
+from zooaudit.profiles.readers._mindspore_ascend import FULL_NAME, TYPE, read_ascend
+from zooaudit.profiles.readers._mindspore_host import TOTAL_TIME, read_host
+from zooaudit.profiles.readers._siblings import Siblings, plain_or_packed
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input
-from zooaudit.records.profiles import Profile
 
 FORMAT = "mindspore-profile"
 _LEAD = re.compile(r"(framework_raw|[cg]pu_op_detail_info)_(\d+)\.csv(\.gz)?")

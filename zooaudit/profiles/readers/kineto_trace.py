@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-from zooaudit.formats.profiles._events import OPENS_EVENTS, Events
-from zooaudit.formats.profiles._kineto_timeline import Label, Timeline
-from zooaudit.formats.profiles._operators import Operator, after_warm_up, moment, profile_rows
+from zooaudit.profiles.readers._events import OPENS_EVENTS, Events
+from zooaudit.profiles.readers._kineto_timeline import Label, Timeline
+from zooaudit.profiles.readers._operators import Operator, after_warm_up, moment, profile_rows
+from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input, to_json
-from zooaudit.records.profiles import Profile
 
 FORMAT = "kineto-trace"
 NS = 1e-9

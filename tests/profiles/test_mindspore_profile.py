@@ -7,7 +7,7 @@ from samples.profiles import MINDSPORE_DETAIL, MINDSPORE_LEAD, MINDSPORE_TYPE
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 NEW_LEAD = """\
 task_id,stream_id,block_dim,full_kernel_name,op_name,kernel_name,kernel_type,subgraph,op_info

@@ -6,7 +6,7 @@ from samples.profiles import array, ort_events, ort_node, span
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 
 def test_warm_up_and_a_stall_move_the_total_but_not_the_iteration():

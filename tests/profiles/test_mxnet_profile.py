@@ -3,7 +3,7 @@ from pytest import approx
 from samples.profiles import mxnet_events, trace
 from support.reading import read
 
-from zooaudit.records.profiles import Profile, ProfileOp
+from zooaudit.profiles.rows import Profile, ProfileOp
 
 
 def test_iterations_are_inferred_and_set_up_is_left_out_of_them():

@@ -1,0 +1,1 @@
+"""Profiles: where the time of one inference goes, by operator."""
