@@ -10,6 +10,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
+from zooaudit.catalogs import drift
 from zooaudit.checks import examining
 from zooaudit.checks.definitions import DETECTOR, Check
 from zooaudit.checks.detection import DEFAULTS, update_shifts
@@ -20,7 +21,7 @@ from zooaudit.core.ids import digest
 from zooaudit.graphs import conformance
 from zooaudit.graphs.drift import update_graph_diffs
 from zooaudit.graphs.edits import VERSION as GRAPH_DIFF
-from zooaudit.stages import catalog_drift, clock
+from zooaudit.stages import clock
 from zooaudit.store.database import insert, transaction
 from zooaudit.store.schema import meta, set_meta
 
@@ -97,7 +98,7 @@ def _conform(con: DuckDBPyConnection, state: dict[str, str]) -> None:
         conformance.judge(con, anew=changed(con, "causes", tables, derived["conformance"], macros))
     if "catalog" in state and changed(con, "catalog_pairs", state["catalog"], state["rules"]):
         anew = changed(con, "catalog_differences", derived["catalog_differences"], macros)
-        catalog_drift.pair_catalogs(con, anew=anew)
+        drift.pair_catalogs(con, anew=anew)
 
 
 def _update_points(con: DuckDBPyConnection) -> None:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from zooaudit import sql
+from zooaudit.catalogs.drift import LINEAGES, pair_catalogs
 from zooaudit.core.errors import UsageError
 from zooaudit.core.wording import counted
-from zooaudit.stages.catalog_drift import LINEAGES, pair_catalogs
 from zooaudit.tools.scratch import Scratch, Side
 
 EFFECTS = ("breaking", "silent", "harmless")

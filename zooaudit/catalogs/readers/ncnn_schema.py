@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from zooaudit.catalogs.readers._entries import EntryValidator, events, rest
 from zooaudit.core.rows import Problem, layout
-from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
 from zooaudit.operators.defaults import spelled
 from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.reading.contract import Reader, Rejected, Rows

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from zooaudit.catalogs.readers._entries import EntryValidator, events, rest
 from zooaudit.core.rows import layout
-from zooaudit.formats.catalogs._entries import EntryValidator, events, rest
 from zooaudit.operators.defaults import spelled
 from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.reading.contract import Reader, Rejected, Rows

@@ -1,0 +1,1 @@
+"""Operator catalogs: reading them, and how they changed."""
