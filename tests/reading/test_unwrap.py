@@ -10,7 +10,7 @@ from support.reading import read
 
 from zooaudit.core.limits import GIB, MIB
 from zooaudit.core.rows import Wrapper
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.rows import Measurement
 
 HEADER = "model,value,unit\n"
 TEXT = HEADER + "café,250,µs\nnet,2,s\n"

@@ -10,11 +10,11 @@ from importlib.resources.abc import Traversable
 from typing import Any
 
 from zooaudit import sql
-from zooaudit.checks import detection
 from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.rows import SEVERITIES
+from zooaudit.results import detection
 
 CATEGORIES = (
     *("validation", "expectation", "format_drift", "catalog_drift"),

@@ -4,7 +4,7 @@ from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, Output, Workload
 from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.profiles.rows import Profile, ProfileOp
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.rows import Measurement
 from zooaudit.tuning.rows import Task, Tuning
 
 TABLES: dict[type, str] = {

@@ -13,14 +13,14 @@ from zooaudit import sql
 from zooaudit.catalogs import drift
 from zooaudit.checks import examining
 from zooaudit.checks.definitions import DETECTOR, Check
-from zooaudit.checks.detection import DEFAULTS, update_shifts
-from zooaudit.config.budgets import budgets
 from zooaudit.config.places import place
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.ids import digest
 from zooaudit.graphs import conformance
 from zooaudit.graphs.drift import update_graph_diffs
 from zooaudit.graphs.edits import VERSION as GRAPH_DIFF
+from zooaudit.results.budgets import budgets
+from zooaudit.results.detection import DEFAULTS, update_shifts
 from zooaudit.stages import clock
 from zooaudit.store.database import insert, transaction
 from zooaudit.store.schema import meta, set_meta

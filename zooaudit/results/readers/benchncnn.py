@@ -4,13 +4,13 @@ import re
 from itertools import chain, pairwise
 
 from zooaudit.core.units import parse_unit
-from zooaudit.formats.benchmarks._harness import latency
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input, decode, to_json
 from zooaudit.reading.tabular import COLOUR, bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.readers._harness import latency
+from zooaudit.results.rows import Measurement
 
 LONGEST_LINE = 1000
 _ROW = re.compile(r"(?P<model>.+?) min = ?(?P<min>\S+) max = ?(?P<max>\S+) avg = ?(?P<avg>\S+) ?(?P<remark>.*)")

@@ -11,11 +11,11 @@ from typing import Any
 from zooaudit.core import units
 from zooaudit.core.rows import Problem
 from zooaudit.core.units import Unit
-from zooaudit.formats.benchmarks._columns import Columns
-from zooaudit.formats.benchmarks._records import container, records
-from zooaudit.formats.benchmarks._times import Clock, proven_order
 from zooaudit.reading.input import Input, to_json
 from zooaudit.reading.tabular import MISSING, parse_number, proven_mark
+from zooaudit.results.readers._columns import Columns
+from zooaudit.results.readers._records import container, records
+from zooaudit.results.readers._times import Clock, proven_order
 
 ROWS_FOR_DECIMAL_MARK = 10_000
 _PASS_WORDS = "ok okay pass passed success successful succeeded done complete completed finished valid good true yes"

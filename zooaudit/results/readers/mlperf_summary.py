@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from zooaudit.core.rows import Problem
 from zooaudit.core.units import Unit, parse_unit
-from zooaudit.formats.benchmarks._harness import no_results
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.readers._harness import no_results
+from zooaudit.results.rows import Measurement
 
 TITLE = "MLPerf Results Summary"
 _START = re.compile(rb"(=+\s+)?MLPerf Results Summary\s+=+\s+SUT name")

@@ -1,7 +1,7 @@
 from samples.benchmarks import MLPERF
 from support.reading import read
 
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.rows import Measurement
 
 HEADLINE = "90.0th percentile latency (ns) : 2500000"
 

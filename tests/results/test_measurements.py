@@ -10,7 +10,7 @@ from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field, Problem
 from zooaudit.formats import readers
 from zooaudit.reading import batches
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.rows import Measurement
 
 ROWS = [
     {"model": "a", "value": 2, "unit": "ms", "batch": 8, "note": {"by": "ci"}},

@@ -2,7 +2,7 @@ import pytest
 from samples.benchmarks import BENCHNCNN
 from support.reading import read
 
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.rows import Measurement
 
 FENCED = f"```\n# ./benchncnn 8 4 2\n[0 Some GPU]  queueC=0[1]\n{BENCHNCNN}```\n"
 

@@ -1,9 +1,9 @@
 """pytest-benchmark's JSON report. Gives a `Measurement` of the median time of each test."""
 
-from zooaudit.formats.benchmarks._harness import Report, key_paths, latency, read_time
-from zooaudit.formats.benchmarks._times import Clock
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.results.readers._harness import Report, key_paths, latency, read_time
+from zooaudit.results.readers._times import Clock
 
 _SIGNS = ({"machine_info.python_version", "commit_info"}, {"benchmarks.item.fullname", "benchmarks.item.stats"})
 _IN_COLUMNS = frozenset({"name", "fullname", "options", "stats"})

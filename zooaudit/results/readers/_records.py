@@ -9,10 +9,10 @@ from typing import Any
 import orjson
 
 from zooaudit.core.rows import Problem
-from zooaudit.formats.benchmarks._columns import Columns, assign
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.input import Head, Input, decode, parse_json
 from zooaudit.reading.tabular import Table, bad_line
+from zooaudit.results.readers._columns import Columns, assign
 
 Record = tuple[int, str, Columns, dict[str, Any]]
 """Its line, its text, what its columns mean, and its cells."""

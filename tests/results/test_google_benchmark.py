@@ -5,7 +5,7 @@ from samples.benchmarks import GOOGLE, aggregate, repetition
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.rows import Measurement
 
 
 def report(*entries, **context):

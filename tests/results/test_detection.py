@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from zooaudit.checks.detection import update_shifts
+from zooaudit.results.detection import update_shifts
 
 START = datetime(2026, 1, 1, 3)
 SEEDS = range(10)

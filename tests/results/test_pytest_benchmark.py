@@ -6,7 +6,7 @@ from samples.benchmarks import PYTEST
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.rows import Measurement
 
 
 def test_each_test_gives_its_median():

@@ -8,13 +8,13 @@ from typing import Any
 
 from zooaudit.core.rows import Problem
 from zooaudit.core.units import SECONDS, Unit
-from zooaudit.formats.benchmarks._times import Clock
 from zooaudit.reading.contract import Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.readers._times import Clock
+from zooaudit.results.rows import Measurement
 
 EVENTS = 5000
 

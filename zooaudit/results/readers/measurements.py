@@ -7,15 +7,15 @@ from typing import Any
 
 from zooaudit.core.rows import Problem, layout
 from zooaudit.core.units import find_unit
-from zooaudit.formats.benchmarks._columns import CORE, Columns, assign
-from zooaudit.formats.benchmarks._records import container, json_objects, records
-from zooaudit.formats.benchmarks._results import FAILED, BadCell, Results, failure_of
 from zooaudit.reading.contract import Batch, Reader, Rejected, Rows
 from zooaudit.reading.fields import Shape
 from zooaudit.reading.input import Head, Input, decode
 from zooaudit.reading.tabular import Ambiguous, bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.records.benchmarks import Measurement
+from zooaudit.results.readers._columns import CORE, Columns, assign
+from zooaudit.results.readers._records import container, json_objects, records
+from zooaudit.results.readers._results import FAILED, BadCell, Results, failure_of
+from zooaudit.results.rows import Measurement
 
 BATCH_ROWS = 20_000
 ROWS_TO_RECOGNISE = 5

@@ -1,0 +1,211 @@
+-- Benchmark results.
+CREATE TABLE store.measurement_rows (
+    part_id BIGINT NOT NULL,  -- The part of a content that the row was read from.
+    line BIGINT,  -- Its line in the file.
+    model VARCHAR,  -- The model.
+    device VARCHAR,  -- The device.
+    runtime VARCHAR,  -- The runtime.
+    variant VARCHAR,  -- Whatever else tells series apart, as key=value pairs.
+    metric VARCHAR NOT NULL,  -- What was measured.
+    value DOUBLE,  -- The result, in unit; times are seconds.
+    unit VARCHAR,  -- The unit: s for every time.
+    higher_is_better BOOLEAN NOT NULL,  -- Which way the metric improves.
+    measured_at TIMESTAMP,  -- When it was measured, UTC.
+    failure VARCHAR,  -- What a failed row said.
+    host VARCHAR,  -- Host name, as context.
+    runtime_version VARCHAR,  -- Version of the runtime, as context.
+    extra VARCHAR  -- Fields that our schema does not know, as JSON.
+);
+
+-- Renames, from the config.
+CREATE TABLE store.aliases (
+    field VARCHAR NOT NULL,  -- model, device, runtime or metric.
+    old_name VARCHAR NOT NULL,  -- The name in old results.
+    new_name VARCHAR NOT NULL  -- The name that the series has now.
+);
+
+-- The limits of the config's [[budget]] blocks; a block with both a max and a min gives two rows.
+CREATE TABLE store.budgets (
+    budget VARCHAR NOT NULL,  -- The limit and what it applies to, in a few words.
+    model VARCHAR NOT NULL,  -- Glob of the model.
+    device VARCHAR NOT NULL,  -- Glob of the device.
+    runtime VARCHAR NOT NULL,  -- Glob of the runtime.
+    metric VARCHAR NOT NULL,  -- Glob of the metric.
+    bound VARCHAR NOT NULL,  -- max or min.
+    amount DOUBLE NOT NULL,  -- The limit, in unit.
+    unit VARCHAR NOT NULL  -- The unit: s for every time. Only series in this unit match.
+);
+
+-- Derived: the versions whose results are in the points.
+CREATE TABLE store.folded (
+    version_id BIGINT NOT NULL,  -- The version.
+    content_id BIGINT NOT NULL,  -- Its content when it was folded in.
+    previous_id BIGINT,  -- The content that stood at its path before.
+    adds_only BOOLEAN NOT NULL,  -- It keeps every row of that content.
+    until_at TIMESTAMP,  -- The newest time that its new rows speak of.
+    version_at TIMESTAMP  -- Its time when it was folded in; NULL if it must be folded in again.
+);
+
+-- Derived: rows of a rewritten file that the version before had too, when rows were only added.
+CREATE TABLE store.carried_rows (
+    version_id BIGINT NOT NULL,  -- The version.
+    line BIGINT,  -- The row's line in it.
+    row_hash VARCHAR NOT NULL  -- Tells rows on one line apart.
+);
+
+-- One median per series and time: what the detector reads.
+CREATE TABLE store.points (
+    series_id VARCHAR NOT NULL,  -- The series.
+    measured_at TIMESTAMP NOT NULL,  -- When it was measured, UTC.
+    value DOUBLE NOT NULL,  -- Median of the results at that time, in the series' unit.
+    results INTEGER NOT NULL,  -- How many results the median is of.
+    version_id BIGINT NOT NULL,  -- The version of the file that first reported it.
+    line BIGINT,  -- Its line there.
+    runtime_version VARCHAR,  -- Version of the runtime, as context.
+    host VARCHAR  -- Host name, as context.
+);
+
+-- Derived: the times at which a benchmark failed instead of giving a value.
+CREATE TABLE store.failures (
+    model VARCHAR,  -- The model.
+    device VARCHAR,  -- The device.
+    runtime VARCHAR,  -- The runtime.
+    variant VARCHAR,  -- Whatever else tells series apart, as key=value pairs.
+    metric VARCHAR NOT NULL,  -- What was to be measured.
+    measured_at TIMESTAMP NOT NULL,  -- When it failed, UTC.
+    failure VARCHAR,  -- What the row said.
+    version_id BIGINT NOT NULL,  -- The version of the file that reported it.
+    line BIGINT  -- Its line there.
+);
+
+-- Derived: one row per series that has a point.
+CREATE TABLE store.series (
+    series_id VARCHAR NOT NULL,  -- The series: model, device, runtime, variant, metric and unit, hashed.
+    name VARCHAR NOT NULL,  -- The series in a few words.
+    kind VARCHAR NOT NULL,  -- benchmark or profile.
+    model VARCHAR,  -- The model.
+    device VARCHAR,  -- The device.
+    runtime VARCHAR,  -- The runtime.
+    variant VARCHAR,  -- Whatever else tells series apart, as key=value pairs.
+    metric VARCHAR NOT NULL,  -- What is measured.
+    unit VARCHAR,  -- The unit: s for every time.
+    higher_is_better BOOLEAN NOT NULL,  -- Which way the metric improves.
+    source VARCHAR NOT NULL,  -- Source of its newest point.
+    path VARCHAR NOT NULL,  -- File of its newest point.
+    newest_at TIMESTAMP,  -- Time of its newest point, UTC.
+    newest_value DOUBLE,  -- Value of that point, in the series' unit.
+    newest_version_id BIGINT,  -- The version of the file that reported it.
+    newest_line BIGINT,  -- Its line there.
+    weekend_at TIMESTAMP  -- Time of its newest point on a Saturday or Sunday.
+);
+
+-- Derived: points at which a series jumped about a thousand or a million times, together with the rest of its file.
+CREATE TABLE store.unit_jumps (
+    series_id VARCHAR NOT NULL,  -- The series.
+    measured_at TIMESTAMP NOT NULL,  -- The first point after the jump.
+    thousands INTEGER NOT NULL,  -- The jump as a power of 1000: 1, 2, -1 or -2.
+    before DOUBLE NOT NULL,  -- The value before it, in the series' unit.
+    after DOUBLE NOT NULL  -- The value after it.
+);
+
+-- Series whose file was rewritten with the same points about a thousand or a million times larger or smaller.
+CREATE TABLE store.restated_units (
+    series_id VARCHAR NOT NULL,  -- The series.
+    measured_at TIMESTAMP NOT NULL,  -- Its newest point that was restated.
+    thousands INTEGER NOT NULL,  -- The change as a power of 1000; changes that undo each other add up to 0.
+    before DOUBLE NOT NULL,  -- The value that the point had, in the series' unit.
+    after DOUBLE NOT NULL  -- The value that it has since.
+);
+
+-- Levels of series that a user accepted.
+CREATE TABLE store.accepted_levels (
+    series_id VARCHAR NOT NULL,  -- The series.
+    data_at TIMESTAMP NOT NULL  -- Its newest point then.
+);
+
+-- Series that the detector has yet to look at again.
+CREATE TABLE store.stale_series (
+    series_id VARCHAR NOT NULL,  -- The series.
+    since TIMESTAMP NOT NULL  -- The time from which something about it changed.
+);
+
+-- One row per series that has points: how it stands after its newest night.
+CREATE TABLE store.series_states (
+    series_id VARCHAR NOT NULL,  -- The series.
+    nights INTEGER NOT NULL,  -- UTC days with at least one point.
+    first_at TIMESTAMP NOT NULL,  -- Time of the oldest point.
+    last_at TIMESTAMP NOT NULL,  -- Time of the newest point.
+    last_value DOUBLE NOT NULL,  -- Value of the newest point, in the series' unit.
+    last_version_id BIGINT NOT NULL,  -- The version of the file that reported the newest point.
+    last_line BIGINT,  -- Its line there.
+    usual_gap_s DOUBLE,  -- Median time between recent nights; NULL with one night.
+    regular BOOLEAN NOT NULL,  -- It has five nights or more, mostly evenly spaced, so it can be overdue.
+    compared BOOLEAN NOT NULL,  -- False while there is too little history to judge it.
+    baseline DOUBLE,  -- The level it is held to, in the series' unit; NULL if not compared.
+    level DOUBLE NOT NULL,  -- Median of the latest nights since the last shift, in the series' unit.
+    noise DOUBLE,  -- Usual scatter of a night, as a share of the level; NULL with under three nights.
+    regressed BOOLEAN NOT NULL,  -- A confirmed slowdown stands: it has neither recovered nor been accepted.
+    ratio DOUBLE,  -- How many times worse the confirmed level is than the baseline; 1 if not regressed; NULL if not compared or not a number of times.
+    first_bad_at TIMESTAMP,  -- First point of the standing slowdown.
+    last_good_at TIMESTAMP,  -- The point before it.
+    detected_at TIMESTAMP,  -- The newest point seen when the standing slowdown was first confirmed.
+    jump DOUBLE  -- How many times worse the newest night is than the median of the earlier ones at this level; NULL if there are none.
+);
+
+-- Where the detector may start reading a series, so that one more night does not cost its whole history.
+CREATE TABLE store.series_bookmarks (
+    series_id VARCHAR NOT NULL,  -- The series.
+    valid_from DATE NOT NULL,  -- The bookmark serves for changes on this day or later.
+    read_from DATE NOT NULL,  -- The first day to read.
+    nights_before INTEGER NOT NULL,  -- How many nights lie before that day.
+    first_at TIMESTAMP NOT NULL,  -- Time of the oldest point.
+    anchor DOUBLE NOT NULL  -- The level that creep is measured from, whose nights may lie before that day.
+);
+
+-- The detector's state after each shift or accept of a series; it resumes from the last one that new data leaves intact.
+CREATE TABLE store.series_events (
+    series_id VARCHAR NOT NULL,  -- The series.
+    event INTEGER NOT NULL,  -- Position among the events of the series, from 1.
+    event_at TIMESTAMP NOT NULL,  -- When the shift was detected, or the time of the data that was accepted.
+    night INTEGER NOT NULL,  -- The night it follows; the nights of a series count from 1.
+    level_from INTEGER NOT NULL,  -- First night of the present level.
+    anchor_to INTEGER NOT NULL,  -- Last of the nights whose median creep is measured from.
+    accepted_night INTEGER NOT NULL,  -- The latest night that was accepted, or 0.
+    creep INTEGER NOT NULL,  -- 1 if the latest shift was a creep for the worse, -1 for the better, else 0.
+    baseline DOUBLE,  -- The level the series is held to; NULL when that is the anchor.
+    slow_level DOUBLE,  -- Confirmed level of the standing slowdown; NULL when none stands.
+    first_bad_at TIMESTAMP,  -- First point of the standing slowdown.
+    last_good_at TIMESTAMP,  -- The point before it.
+    detected_at TIMESTAMP  -- When the standing slowdown was first confirmed.
+);
+
+-- One row per confirmed change in the level of a series, for better or worse.
+CREATE TABLE store.shifts (
+    series_id VARCHAR NOT NULL,  -- The series.
+    direction VARCHAR NOT NULL,  -- worse or better.
+    pattern VARCHAR NOT NULL,  -- step (from one night to the next) or creep (over many nights).
+    last_good_at TIMESTAMP NOT NULL,  -- The last point of the old level.
+    first_bad_at TIMESTAMP NOT NULL,  -- The first point of the new level; an estimate for a creep.
+    detected_at TIMESTAMP NOT NULL,  -- The newest point seen when the change was confirmed.
+    before DOUBLE NOT NULL,  -- The old level, in the series' unit.
+    after DOUBLE NOT NULL,  -- The new level as known at detected_at, in the series' unit.
+    ratio DOUBLE,  -- How many times worse after is than before; NULL if either is 0 or their signs differ.
+    noise DOUBLE NOT NULL,  -- Usual scatter of a night, as a share of the level.
+    is_regression BOOLEAN NOT NULL  -- Worse than the baseline then in force, and not accepted beforehand.
+);
+
+-- Derived: results that are dated in the future.
+CREATE TABLE store.misdated_results (
+    version_id BIGINT NOT NULL,  -- The version of the file that reported it.
+    series_id VARCHAR NOT NULL,  -- The series.
+    line BIGINT,  -- Its line there.
+    stated_at TIMESTAMP NOT NULL,  -- The time that its row or path states.
+    taken_at TIMESTAMP  -- The time that its point has instead; NULL if it has no point.
+);
+
+-- Derived: earlier results that came again under a new date, and so are no points.
+CREATE TABLE store.republished_points (
+    series_id VARCHAR NOT NULL,  -- The series.
+    measured_at TIMESTAMP NOT NULL,  -- The new date.
+    value DOUBLE NOT NULL  -- The value, in the series' unit.
+);

@@ -1,0 +1,1 @@
+"""Benchmark and test results: reading them, their series, budgets and regressions."""
