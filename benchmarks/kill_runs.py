@@ -186,8 +186,8 @@ def child(config: str, night: int, prefect: bool) -> None:
     from zooaudit import run
     from zooaudit.config.loading import load
     from zooaudit.core.arrow import spare_pandas
+    from zooaudit.ingest.pools import hired
     from zooaudit.stages.audit import auditing
-    from zooaudit.stages.crew import hired
 
     def tell(step: str) -> None:
         print(step, flush=True)

@@ -20,8 +20,8 @@ from measure import Cost, measure
 
 from zooaudit import sql
 from zooaudit.config.loading import load
+from zooaudit.ingest.pools import hired
 from zooaudit.stages.audit import auditing
-from zooaudit.stages.crew import hired
 
 ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
 Row = tuple[str, str]

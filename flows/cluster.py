@@ -15,9 +15,9 @@ from typing import Any
 
 from zooaudit.config.loading import without_secrets
 from zooaudit.core.errors import UsageError, ZooauditError
-from zooaudit.stages import remote
-from zooaudit.stages.crew import Crew
-from zooaudit.stages.workers import Died, Item, Result, Workers
+from zooaudit.ingest import remote
+from zooaudit.ingest.pools import Crew
+from zooaudit.ingest.workers import Died, Item, Result, Workers
 
 CONNECT_S = 20.0
 NO_WORKERS_S = 300.0

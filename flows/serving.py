@@ -21,8 +21,8 @@ from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.core.times import now
+from zooaudit.ingest.pools import Progress
 from zooaudit.stages.audit import fail
-from zooaudit.stages.crew import Progress
 from zooaudit.stages.failures import is_reported, reported
 from zooaudit.store.faults import explained
 

@@ -36,7 +36,7 @@ def run(
 ) -> Summary:
     """Audits the zoos, or the config's sources, as a Prefect flow; inside another flow it is a subflow."""
     from zooaudit.flows.logins import hide_login
-    from zooaudit.stages.crew import hired
+    from zooaudit.ingest.pools import hired
 
     settings, parameters = _prepared(zoos, config, warehouse)
     with hired(settings, progress or (lambda _: None)) as crew:
@@ -58,7 +58,7 @@ def backfill(
 ) -> Backfilled:
     """Loads the history that the zoos, or the config's sources, already hold, and mails nothing."""
     from zooaudit.flows.logins import hide_login
-    from zooaudit.stages.crew import hired
+    from zooaudit.ingest.pools import hired
 
     settings, parameters = _prepared(zoos, config, warehouse)
     with hired(settings, progress or (lambda _: None)) as crew:

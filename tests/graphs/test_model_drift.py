@@ -6,7 +6,7 @@ from samples.tuning import record
 from support.networks import chain, disguised, mxnet, ncnn
 
 from zooaudit.formats import readers
-from zooaudit.stages import crawl
+from zooaudit.ingest import crawl
 
 ONLY = ["model_drift", "model_untuned"]
 NET, WIDER = chain(3, "relu", 3, 1), chain(3, "relu", 5, 1)

@@ -7,7 +7,7 @@ import pytest
 from support.series import night, row, rows, shared_zoo, table
 from support.sources import results
 
-from zooaudit.stages.clock import in_order
+from zooaudit.store.clock import in_order
 
 BUDGET = "[[budget]]\nmax = '20 ms'"
 CHECKS = ["over_budget", "series_overdue", "result_misdated", "series_slower"]

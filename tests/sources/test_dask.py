@@ -10,8 +10,8 @@ from support.prefect import free_port
 from support.sources import FILE_CHECKS, landed_rows, point_at, results, sample_files, statuses, twin
 
 from zooaudit.core.errors import UsageError, ZooauditError
-from zooaudit.stages import remote
-from zooaudit.stages.crew import hired
+from zooaudit.ingest import remote
+from zooaudit.ingest.pools import hired
 
 LOOPBACK = {
     "host": "127.0.0.1",

@@ -49,7 +49,7 @@ def command(folder: Path) -> int:
     from zooaudit.core.arrow import spare_pandas
     from zooaudit.core.times import now
     from zooaudit.demo import story
-    from zooaudit.stages.crew import hired
+    from zooaudit.ingest.pools import hired
 
     spare_pandas()
     story.clear(folder)

@@ -14,18 +14,18 @@ from zooaudit.core.errors import ZooauditError, is_signal
 from zooaudit.core.summary import Summary
 from zooaudit.core.times import now, utc
 from zooaudit.graphs.conformance import require_runtimes
+from zooaudit.ingest.crawl import crawl
+from zooaudit.ingest.land import Landed, land
+from zooaudit.ingest.plan import Plan, Sighting
+from zooaudit.ingest.pools import Crew, hired
+from zooaudit.ingest.read import Harvest, read
 from zooaudit.sources import open_source
 from zooaudit.stages import report
 from zooaudit.stages.catch_up import catch_up
 from zooaudit.stages.check import check
-from zooaudit.stages.crawl import crawl
-from zooaudit.stages.crew import Crew, hired
 from zooaudit.stages.deadline import Deadline
 from zooaudit.stages.failures import reason_of, reported
-from zooaudit.stages.land import Landed, land
 from zooaudit.stages.notify import hush, notify
-from zooaudit.stages.plan import Plan, Sighting
-from zooaudit.stages.read import Harvest, read
 from zooaudit.stages.signals import interruptible
 from zooaudit.store import runs
 from zooaudit.store.faults import explained

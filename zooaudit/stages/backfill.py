@@ -14,16 +14,16 @@ from zooaudit.core.ids import digest
 from zooaudit.core.limits import GIB
 from zooaudit.core.summary import Backfilled, Standing
 from zooaudit.formats import readers
+from zooaudit.ingest.companions import Ties
+from zooaudit.ingest.crawl import crawl_entries, recipes_of
+from zooaudit.ingest.land import land
+from zooaudit.ingest.plan import Plan, Sighting, companion_paths
+from zooaudit.ingest.read import Harvest, read
+from zooaudit.ingest.replay import Replay
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError, Versioned
 from zooaudit.sources.cache import Cache
 from zooaudit.stages.audit import Audit, Stage
-from zooaudit.stages.crawl import crawl_entries, recipes_of
-from zooaudit.stages.land import land
-from zooaudit.stages.plan import Plan, Sighting, companion_paths
-from zooaudit.stages.read import Harvest, read
-from zooaudit.stages.replay import Replay
-from zooaudit.stages.ties import Ties
 from zooaudit.store.database import transaction
 from zooaudit.store.schema import meta, set_meta
 

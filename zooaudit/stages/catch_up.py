@@ -6,11 +6,11 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.summary import Summary
+from zooaudit.ingest.land import Landed, land
+from zooaudit.ingest.plan import Plan, Sighting
+from zooaudit.ingest.replay import Replay
+from zooaudit.ingest.workers import Workers
 from zooaudit.sources.base import Source, SourceError, Versioned
-from zooaudit.stages.land import Landed, land
-from zooaudit.stages.plan import Plan, Sighting
-from zooaudit.stages.replay import Replay
-from zooaudit.stages.workers import Workers
 from zooaudit.store.database import transaction
 from zooaudit.store.schema import meta, set_meta
 from zooaudit.store.warehouse import Writer

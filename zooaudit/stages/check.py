@@ -14,8 +14,8 @@ from zooaudit.config.places import place
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import digest
+from zooaudit.ingest.workers import Died, Workers
 from zooaudit.stages.derive import derive, fingerprints
-from zooaudit.stages.workers import Died, Workers
 from zooaudit.store.database import insert, transaction
 
 

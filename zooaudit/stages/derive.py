@@ -21,7 +21,7 @@ from zooaudit.graphs.drift import update_graph_diffs
 from zooaudit.graphs.edits import VERSION as GRAPH_DIFF
 from zooaudit.results.budgets import budgets
 from zooaudit.results.detection import DEFAULTS, update_shifts
-from zooaudit.stages import clock
+from zooaudit.store import clock
 from zooaudit.store.database import insert, transaction
 from zooaudit.store.schema import meta, set_meta
 

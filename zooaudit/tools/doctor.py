@@ -15,12 +15,12 @@ from zooaudit.core.limits import MIB
 from zooaudit.core.times import now
 from zooaudit.core.wording import counted
 from zooaudit.graphs.conformance import require_runtimes
+from zooaudit.ingest.workers import Workers
 from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.git_program import NOT_INSTALLED
 from zooaudit.stages.smtp import Server, Undelivered
-from zooaudit.stages.workers import Workers
 from zooaudit.store import schema
 from zooaudit.store.database import connect
 from zooaudit.store.outbox import Outbox

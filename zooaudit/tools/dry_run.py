@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zooaudit.config.settings import Config
+from zooaudit.ingest.pools import Progress, hired
 from zooaudit.stages.audit import auditing
-from zooaudit.stages.crew import Progress, hired
 from zooaudit.stages.derive import derive, fingerprints
 
 FILES = """

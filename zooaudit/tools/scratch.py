@@ -17,14 +17,14 @@ from zooaudit.core.ids import number
 from zooaudit.core.times import now
 from zooaudit.formats import readers
 from zooaudit.graphs import conformance
+from zooaudit.ingest.crawl import crawl_entries
+from zooaudit.ingest.land import land
+from zooaudit.ingest.plan import Sighting
+from zooaudit.ingest.read import read
+from zooaudit.ingest.workers import Workers
 from zooaudit.sources.base import Entry
 from zooaudit.sources.folder import Folder
-from zooaudit.stages.crawl import crawl_entries
 from zooaudit.stages.derive import locate
-from zooaudit.stages.land import land
-from zooaudit.stages.plan import Sighting
-from zooaudit.stages.read import read
-from zooaudit.stages.workers import Workers
 from zooaudit.store import schema
 from zooaudit.store.database import as_dicts, connect
 

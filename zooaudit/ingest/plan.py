@@ -13,9 +13,9 @@ from zooaudit.core.ids import digest, number
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
 from zooaudit.formats import readers
+from zooaudit.ingest.probe import Mark, Probe
 from zooaudit.reading.batches import Span
 from zooaudit.sources.base import Entry, Origin, Source
-from zooaudit.stages.probe import Mark, Probe
 
 
 class Sighting(NamedTuple):

@@ -14,11 +14,11 @@ from zooaudit.core.files import Content, Part
 from zooaudit.core.ids import number
 from zooaudit.core.rows import Problem
 from zooaudit.graphs.rows import Workload
+from zooaudit.ingest.plan import Job, Plan, over_limit_id
+from zooaudit.ingest.probe import PASSING
+from zooaudit.ingest.read import Harvest
 from zooaudit.reading.batches import KEPT_WHEN_REJECTED
 from zooaudit.records import TABLES
-from zooaudit.stages.plan import Job, Plan, over_limit_id
-from zooaudit.stages.probe import PASSING
-from zooaudit.stages.read import Harvest
 from zooaudit.store.database import insert, insert_arrow, transaction
 
 FATAL = PASSING | {"over_limit", "unstorable_value"}

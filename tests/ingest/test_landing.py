@@ -12,7 +12,7 @@ from samples import all_samples
 from samples.tuning import log, record
 
 from zooaudit.formats import readers
-from zooaudit.stages import crawl, probe, spool
+from zooaudit.ingest import crawl, probe, spool
 
 STATUSES = "SELECT path, status FROM artifacts"
 RECORDS = "SELECT line, cost_s FROM tunings WHERE path = ? ORDER BY line"

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from zooaudit.core.limits import MIB
+from zooaudit.ingest.probe import as_opened, sha256_of
 from zooaudit.reading.batches import Span
 from zooaudit.sources.base import Entry, Replaced, Source
-from zooaudit.stages.probe import as_opened, sha256_of
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from zooaudit.config.settings import Config
-from zooaudit.stages.workers import Workers
+from zooaudit.ingest.workers import Workers
 
 Progress = Callable[[str], None]
 

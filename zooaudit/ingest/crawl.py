@@ -13,11 +13,11 @@ from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.files import File
 from zooaudit.core.ids import digest
 from zooaudit.formats import readers
+from zooaudit.ingest.plan import Plan, Planner, Sighting, settled_marks
+from zooaudit.ingest.probe import ARCHIVED, PASSING, WORKER_DIED, Probe, Request, probe_files
+from zooaudit.ingest.workers import Died, Workers, batched
 from zooaudit.reading.identify import Identity
 from zooaudit.sources.base import Entry, Source, SourceError
-from zooaudit.stages.plan import Plan, Planner, Sighting, settled_marks
-from zooaudit.stages.probe import ARCHIVED, PASSING, WORKER_DIED, Probe, Request, probe_files
-from zooaudit.stages.workers import Died, Workers, batched
 
 OVER_LIMIT = """
 SELECT path FROM store.files WHERE source = ? AND (sha256 IS NULL OR version_id IN (

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from zooaudit.core.limits import MIB, Limits
-from zooaudit.stages.plan import Job, Plan
-from zooaudit.stages.probe import WORKER_DIED
-from zooaudit.stages.remote import Parcel, read_parcel
-from zooaudit.stages.spool import Outcome, Spooled, read_jobs
-from zooaudit.stages.workers import Died, Workers, batched
+from zooaudit.ingest.plan import Job, Plan
+from zooaudit.ingest.probe import WORKER_DIED
+from zooaudit.ingest.remote import Parcel, read_parcel
+from zooaudit.ingest.spool import Outcome, Spooled, read_jobs
+from zooaudit.ingest.workers import Died, Workers, batched
 
 LARGE_BYTES = 128 * MIB
 

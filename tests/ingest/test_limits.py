@@ -10,7 +10,7 @@ import zlib
 import pytest
 from samples.tuning import record
 
-from zooaudit.stages.workers import Died, Workers
+from zooaudit.ingest.workers import Died, Workers
 
 MIB = 2**20
 CAPPED = textwrap.dedent("""
@@ -19,9 +19,9 @@ CAPPED = textwrap.dedent("""
     from zooaudit.config.settings import SourceConfig
     from zooaudit.core.limits import Limits
     from zooaudit.sources.folder import Folder
-    from zooaudit.stages.plan import Job
-    from zooaudit.stages.probe import Request, probe_files
-    from zooaudit.stages.spool import read_jobs
+    from zooaudit.ingest.plan import Job
+    from zooaudit.ingest.probe import Request, probe_files
+    from zooaudit.ingest.spool import read_jobs
 
     source, found = Folder(SourceConfig("zoo", sys.argv[1])), {}
     used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()

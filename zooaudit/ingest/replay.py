@@ -15,13 +15,13 @@ from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config
 from zooaudit.core.files import Content, File, Part, Version
 from zooaudit.formats import readers
+from zooaudit.ingest.companions import Ties
+from zooaudit.ingest.crawl import look_at
+from zooaudit.ingest.plan import Plan, Planner, companion_paths
+from zooaudit.ingest.probe import PASSING, Mark, Request
+from zooaudit.ingest.read import Harvest, read
+from zooaudit.ingest.workers import Workers
 from zooaudit.sources.base import Change, Entry
-from zooaudit.stages.crawl import look_at
-from zooaudit.stages.plan import Plan, Planner, companion_paths
-from zooaudit.stages.probe import PASSING, Mark, Request
-from zooaudit.stages.read import Harvest, read
-from zooaudit.stages.ties import Ties
-from zooaudit.stages.workers import Workers
 
 SMALL_BYTES = 256 * 1024
 """A commit that brings less is read in this process: handing it to a worker would take longer than reading it."""
