@@ -12,7 +12,7 @@ from support.series import means, net, news, night, ort, shared_zoo
 
 from zooaudit import sql
 from zooaudit.checks.definitions import built_in
-from zooaudit.checks.examining import bound
+from zooaudit.checks.running import bound
 from zooaudit.cli import invoke
 from zooaudit.store.database import as_dicts
 

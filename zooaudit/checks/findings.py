@@ -7,9 +7,9 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.checks import examining
+from zooaudit.checks import running
 from zooaudit.checks.definitions import Check
-from zooaudit.checks.examining import Judge, Variant
+from zooaudit.checks.running import Judge, Variant
 from zooaudit.config.settings import Config
 from zooaudit.core.arrow import to_batch
 from zooaudit.core.ids import digest
@@ -61,8 +61,8 @@ def examine_all(
     as_of: datetime,
 ) -> Callable[[], list[str]]:
     """Examines now. The function that it returns records the findings, and names the broken checks."""
-    examining.start(con)
-    variants_of, inputs = examining.variants(con, config), due(con, checks, state)
+    running.start(con)
+    variants_of, inputs = running.variants(con, config), due(con, checks, state)
     ran: list[Ran] = []
     errors: dict[str, str | None] = {}
     for check in sorted(checks, key=lambda check: check.suite is not None):  # suites last: their process is starting
@@ -70,7 +70,7 @@ def examine_all(
             variants = variants_of(check)
             enabled = any(variant.settings["enabled"] for variant in variants)
             has_subjects = not check.reads or check.reads[0] in state
-            error = examining.examine(con, check, variants, judge, run_id, as_of) if enabled and has_subjects else None
+            error = running.examine(con, check, variants, judge, run_id, as_of) if enabled and has_subjects else None
             errors[check.name] = error
             ran += _rows(check, variants, inputs[check.name], error, retired=not enabled)
     names = {BROKEN.name, *(check.name for check in checks)}

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
 from zooaudit.catalogs import drift
-from zooaudit.checks import examining
+from zooaudit.checks import running
 from zooaudit.checks.definitions import DETECTOR, Check
 from zooaudit.config.places import place
 from zooaudit.config.settings import Config, SourceConfig
@@ -117,7 +117,7 @@ def _identity(config: Config) -> tuple[object, ...]:
 
 
 def _detect(con: DuckDBPyConnection, config: Config, check: Check) -> None:
-    usual, *own = examining.variants(con, config)(check)
+    usual, *own = running.variants(con, config)(check)
     if changed(con, "shifts", usual, own, sql.folder("detection")):
         con.execute("INSERT INTO store.stale_series SELECT series_id, '-infinity' FROM store.series")
     for variant in (*own, usual):

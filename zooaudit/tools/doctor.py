@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
 from typing import Any
 
-from zooaudit.checks import examining, suites
+from zooaudit.checks import running, suites
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.cron import require_schedule
 from zooaudit.config.settings import Config, SourceConfig
@@ -64,10 +64,10 @@ def _config(config: Config) -> Iterator[Diagnosis]:
                 con = stack.enter_context(reading(config.warehouse))
             except ZooauditError:
                 schema.create(con := stack.enter_context(connect()))
-            examining.start(con)
-            variants = examining.variants(con, config)
+            running.start(con)
+            variants = running.variants(con, config)
             enabled = (check for check in own if any(each.settings["enabled"] for each in variants(check)))
-            broken = {check.name: examining.examine(con, check, variants(check), judge, 0, now()) for check in enabled}
+            broken = {check.name: running.examine(con, check, variants(check), judge, 0, now()) for check in enabled}
     for name, reason in broken.items():
         if reason:
             advice = f"Mend it, or set `enabled = false` under [checks.{name}]."

@@ -124,7 +124,7 @@ class Scratch:
 
     def check(self, name: str) -> list[dict[str, Any]]:
         """The rows of a built-in check, under the config's parameters."""
-        from zooaudit.checks.examining import bound
+        from zooaudit.checks.running import bound
 
         query = sql.folder("checks")[name]
         return self.rows(query, bound(query, {**self.params(name), "run_id": 0, "as_of": now()}))
