@@ -12,9 +12,9 @@ from support.smtp import PASSWORD, PASSWORD_ENV
 from support.zoo import Zoo
 
 from zooaudit import ZooauditError
+from zooaudit.alerts.outbox import Outbox
 from zooaudit.cli import invoke
 from zooaudit.stages.audit import fail
-from zooaudit.store.outbox import Outbox
 from zooaudit.store.warehouse import writing
 from zooaudit.tools import doctor
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import duckdb
 
-from zooaudit.checks import incidents
+from zooaudit.alerts import incidents
 from zooaudit.config.loading import load
 from zooaudit.stages.audit import auditing
 from zooaudit.store import runs

@@ -15,7 +15,7 @@ from zooaudit.cli._output import progress, say
 from zooaudit.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from zooaudit.checks.incidents import Decision
+    from zooaudit.alerts.incidents import Decision
     from zooaudit.config.settings import Config
     from zooaudit.store.warehouse import Writer
 
@@ -51,7 +51,7 @@ def decide(
     quiet: datetime | timedelta | None = None,
 ) -> tuple[str, datetime | None]:
     """Records the decision and publishes it. Returns the incident's title and when its quiet ends."""
-    from zooaudit.checks import incidents
+    from zooaudit.alerts import incidents
     from zooaudit.config.loading import load
     from zooaudit.stages import report
     from zooaudit.store import runs

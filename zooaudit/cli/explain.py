@@ -20,16 +20,16 @@ def command(incident_id: int, config: str | None, warehouse: str | None, as_json
     """
     from dataclasses import asdict
 
+    from zooaudit.alerts import gather
+    from zooaudit.alerts.channels.mail.message import explanation
     from zooaudit.config.loading import load
     from zooaudit.core.arrow import spare_pandas
-    from zooaudit.render.mail import explanation
-    from zooaudit.stages import news
     from zooaudit.store.warehouse import reading
 
     spare_pandas()
     settings = load(config, (), warehouse)
     with reading(settings.warehouse) as con:
-        incident = news.incident(con, incident_id)
+        incident = gather.incident(con, incident_id)
         row, events = con.execute(
             """SELECT i, (SELECT list(e ORDER BY event_id) FROM incident_events e WHERE incident_id = $id)
             FROM incidents i WHERE incident_id = $id""",
@@ -38,7 +38,7 @@ def command(incident_id: int, config: str | None, warehouse: str | None, as_json
     if as_json:
         say_json({**row, "checks": [asdict(group) for group in incident.groups], "events": events})
         return
-    heading, *lines = explanation(incident, news.options(settings), news.report_link(settings)).splitlines()
+    heading, *lines = explanation(incident, gather.options(settings), gather.report_link(settings)).splitlines()
     say(heading, "bold")
     say_all([*lines, "", "History (UTC)"])
     for event in events:

@@ -32,22 +32,22 @@ def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int
     import re
     import uuid
 
+    from zooaudit.alerts.channels.mail import message
+    from zooaudit.alerts.channels.mail.smtp import Server, Undelivered
+    from zooaudit.alerts.notify import keepers
     from zooaudit.config.loading import load
     from zooaudit.core.times import now
-    from zooaudit.render import mail
-    from zooaudit.stages.notify import keepers
-    from zooaudit.stages.smtp import Server, Undelivered
 
     settings = load(config, (), warehouse)
     if not settings.mail.host:
         raise UsageError(f"No server is set, so mail is written to {settings.warehouse / 'outbox'}; set mail.host.")
     if wrong := [address for address in to if not re.fullmatch(r"[^\s<>@,]+@[^\s<>@,]+", address)]:
         raise UsageError(f"{wrong[0]!r} is not one mail address.")
-    content, status = mail.trial(settings.mail.subject_prefix), 0
+    content, status = message.trial(settings.mail.subject_prefix), 0
     with Server(settings.mail) as server:
         for address in to or keepers(settings):
             try:
-                server.send(mail.message(content, settings.mail.sender, address, uuid.uuid4().hex, now()))
+                server.send(message.message(content, settings.mail.sender, address, uuid.uuid4().hex, now()))
                 say(f"{server.name} took a test mail for {address}.", "good")
             except Undelivered as failure:
                 complain(f"The test mail to {address} was not delivered: {failure}.")
@@ -69,25 +69,27 @@ def preview(to: str | None, as_html: bool, config: str | None, warehouse: str | 
       zooaudit mail preview --to vision@example.org
       zooaudit mail preview --html > mail.html
     """
+    from zooaudit.alerts import gather, notify
+    from zooaudit.alerts.channels.mail import message
     from zooaudit.config.loading import load
     from zooaudit.core.arrow import spare_pandas
-    from zooaudit.render import mail
-    from zooaudit.stages import news, notify
     from zooaudit.store.warehouse import reading
 
     spare_pandas()
     settings = load(config, (), warehouse)
     with reading(settings.warehouse) as con:
-        mine = news.incidents(con)
+        mine = gather.incidents(con)
         if to:
             audiences = {notify.address(who): theirs for who, theirs in notify.audiences(settings, mine).items()}
             mine = audiences.get(notify.address(to), [])
         has_news = any(incident.news for incident in mine)
-        content = mail.digest(news.digest(con, settings, mine, everything=not has_news), settings.mail.subject_prefix)
+        content = message.digest(
+            gather.digest(con, settings, mine, everything=not has_news), settings.mail.subject_prefix
+        )
     if not has_news:
         say("No news waits for a mail; this is how things stand.", err=True)
     if as_html:
-        click.echo(mail.page(content).encode(), nl=False)
+        click.echo(message.page(content).encode(), nl=False)
     else:
         say(f"Subject: {content.subject}", "bold")
         say_all(["", *content.text.splitlines()])
@@ -102,8 +104,8 @@ def flush(config: str | None, warehouse: str | None) -> int:
     Examples:
       zooaudit mail flush
     """
+    from zooaudit.alerts.notify import Outcome, deliver
     from zooaudit.config.loading import load
-    from zooaudit.stages.notify import Outcome, deliver
 
     settings = load(config, (), warehouse)
     if not settings.mail.host:

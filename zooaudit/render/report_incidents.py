@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from zooaudit.render.details import members, number
+from zooaudit.alerts.details import members, number
 from zooaudit.render.report_charts import Chart, chart
 
 Row = dict[str, Any]

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import duckdb
 
+from zooaudit.alerts.notify import hush, notify
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
@@ -25,7 +26,6 @@ from zooaudit.stages.catch_up import catch_up
 from zooaudit.stages.check import check
 from zooaudit.stages.deadline import Deadline
 from zooaudit.stages.failures import reason_of, reported
-from zooaudit.stages.notify import hush, notify
 from zooaudit.stages.signals import interruptible
 from zooaudit.store import runs
 from zooaudit.store.faults import explained

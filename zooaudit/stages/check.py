@@ -7,7 +7,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.checks import findings, incidents, suites
+from zooaudit.alerts import incidents
+from zooaudit.checks import findings, suites
 from zooaudit.checks.definitions import Check
 from zooaudit.config.loading import load
 from zooaudit.config.places import place

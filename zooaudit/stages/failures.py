@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from zooaudit.alerts.notify import mail_failure
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import ZooauditError, is_signal
 from zooaudit.core.times import now
-from zooaudit.stages.notify import mail_failure
 from zooaudit.stages.report import mark_failed
 
 _MARK = "zooaudit_reported"

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
 from typing import Any
 
+from zooaudit.alerts.channels.mail.smtp import Server, Undelivered
+from zooaudit.alerts.outbox import Outbox
 from zooaudit.checks import running, suites
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.cron import require_schedule
@@ -20,10 +22,8 @@ from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.git_program import NOT_INSTALLED
-from zooaudit.stages.smtp import Server, Undelivered
 from zooaudit.store import schema
 from zooaudit.store.database import connect
-from zooaudit.store.outbox import Outbox
 from zooaudit.store.warehouse import NAME, reading
 from zooaudit.tools import verify
 

@@ -10,9 +10,9 @@ import pytest
 from samples.tuning import log
 from support.smtp import text, written
 
+from zooaudit.alerts.outbox import Outbox
 from zooaudit.cli import invoke
 from zooaudit.stages.audit import auditing
-from zooaudit.store.outbox import Outbox
 
 
 def night(zoo, costs=None, *, days=1, **options):

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from zooaudit.alerts.details import members, moment, number
+from zooaudit.alerts.news import Digest, Finding, Group, Incident, Run
 from zooaudit.core.wording import counted, duration, quantity
-from zooaudit.records.news import Digest, Finding, Group, Incident, Run
-from zooaudit.render.details import members, moment, number
 from zooaudit.render.terminal import safe
 
 LABELS = {"opened": "new", "worsened": "worse", "reopened": "due again"}

@@ -9,10 +9,10 @@ import pytest
 from support.smtp import HOST, PASSWORD, PASSWORD_ENV, text, written
 from support.zoo import Zoo
 
+from zooaudit.alerts.channels.mail import message as mail
+from zooaudit.alerts.notify import Outcome, deliver, mail_failure
+from zooaudit.alerts.outbox import Outbox
 from zooaudit.cli import invoke
-from zooaudit.render import mail
-from zooaudit.stages.notify import Outcome, deliver, mail_failure
-from zooaudit.store.outbox import Outbox
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_refused_and_deferred_recipients_stop_no_other(zoo, smtp):
 
 
 def test_a_silent_server_times_out(zoo, monkeypatch):
-    monkeypatch.setattr("zooaudit.stages.smtp.TIMEOUT_S", 0.05)
+    monkeypatch.setattr("zooaudit.alerts.channels.mail.smtp.TIMEOUT_S", 0.05)
     with socket.create_server((HOST, 0)) as silent:
         zoo.configure(f"[mail]\nhost = '{HOST}'\nport = {silent.getsockname()[1]}\nsecurity = 'none'\nto = 'a@b.org'")
         queue(zoo)
@@ -98,7 +98,7 @@ def test_a_silent_server_times_out(zoo, monkeypatch):
 
 
 def test_a_server_that_is_slow_to_take_a_mail_gets_each_once(zoo, smtp, monkeypatch):
-    monkeypatch.setattr("zooaudit.stages.smtp.TIMEOUT_S", 0.5)
+    monkeypatch.setattr("zooaudit.alerts.channels.mail.smtp.TIMEOUT_S", 0.5)
     server = smtp()
     server.delay_s = 0.6
     zoo.configure(server.toml())

@@ -17,9 +17,9 @@ from email.utils import format_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from zooaudit.alerts.channels.mail import words
+from zooaudit.alerts.news import Digest, Incident
 from zooaudit.core.wording import counted
-from zooaudit.records.news import Digest, Incident
-from zooaudit.render import mail_words as words
 from zooaudit.render.terminal import safe
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Content:
 
 
 def digest(news: Digest, prefix: str) -> Content:
-    from zooaudit.render.mail_charts import chart
+    from zooaudit.alerts.channels.mail.charts import chart
 
     charts = {i.incident_id: drawn for i in news.told if (drawn := chart(i))}
     values = {
@@ -128,7 +128,7 @@ def _environment() -> "Environment":
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("zooaudit.render"),
+        loader=jinja2.PackageLoader("zooaudit.alerts.channels.mail"),
         autoescape=jinja2.select_autoescape(["html"]),
         # Every value stays on its line; only the output of a template's own macros is left as it is.
         finalize=lambda value: value if hasattr(value, "__html__") else safe(value),

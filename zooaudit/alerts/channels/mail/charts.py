@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
+from zooaudit.alerts.channels.mail import words
+from zooaudit.alerts.details import moment, number
+from zooaudit.alerts.news import Finding, Incident
 from zooaudit.core.wording import quantity
-from zooaudit.records.news import Finding, Incident
-from zooaudit.render import mail_words as words
-from zooaudit.render.details import moment, number
 from zooaudit.render.terminal import safe
 
 WIDTH = 440

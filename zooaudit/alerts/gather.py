@@ -8,10 +8,10 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from zooaudit.alerts.news import Digest, Finding, Gap, Group, Incident, Run
 from zooaudit.config.loading import load
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
-from zooaudit.records.news import Digest, Finding, Gap, Group, Incident, Run
 
 MOST_FINDINGS = 5
 MOST_EXAMPLES = 3

@@ -9,9 +9,9 @@ from email import policy
 from email.parser import HeaderParser
 from typing import Literal, Self
 
+from zooaudit.alerts.channels.mail.message import address
 from zooaudit.config.settings import MailConfig
 from zooaudit.core.errors import ZooauditError
-from zooaudit.render.mail import address
 
 PORTS = {"starttls": 587, "tls": 465, "none": 25}
 TIMEOUT_S = 30.0

@@ -12,16 +12,16 @@ from datetime import datetime, timedelta
 
 from duckdb import DuckDBPyConnection
 
+from zooaudit.alerts import gather
+from zooaudit.alerts.channels.mail import message as mail
+from zooaudit.alerts.channels.mail.smtp import Server, Undelivered, recipient
+from zooaudit.alerts.news import Incident
+from zooaudit.alerts.outbox import Outbox
 from zooaudit.config.settings import Config
 from zooaudit.core.ids import digest
 from zooaudit.core.times import now
-from zooaudit.records.news import Incident
-from zooaudit.render import mail
-from zooaudit.stages import news
-from zooaudit.stages.smtp import Server, Undelivered, recipient
 from zooaudit.store import schema
 from zooaudit.store.database import transaction
-from zooaudit.store.outbox import Outbox
 
 # Nightly runs start a little more or less than a day apart, which must not delay a heartbeat by a night.
 JITTER = timedelta(hours=1)
@@ -39,7 +39,7 @@ class Outcome:
 
 def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime) -> Outcome:
     outcome, outbox = hush(con), Outbox(config.warehouse)  # a backfill may have been killed before it got to that
-    incidents = news.incidents(con)
+    incidents = gather.incidents(con)
     if config.mail.host and schema.meta(con, "mail_went_to") == "files":
         # Nobody received the mail that was written while there was no server, so what is open is news again.
         incidents = [replace(i, news="opened") if i.state == "open" else i for i in incidents]
@@ -49,7 +49,7 @@ def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime
     for to, mine in by_recipient.items():
         events = sorted([incident.incident_id, *incident.events] for incident in mine if incident.news)
         key = digest(schema.meta(con, "id"), address(to), events or ("heartbeat", schema.meta(con, "mailed_at")))
-        content = mail.digest(news.digest(con, config, mine), config.mail.subject_prefix)
+        content = mail.digest(gather.digest(con, config, mine), config.mail.subject_prefix)
         message = mail.message(content, config.mail.sender, to, key, now(), _report(config))
         file = outbox.put(message, f"{as_of:%Y%m%dT%H%M%S}-run{run_id}", key, to_send=bool(config.mail.host))
         if not config.mail.host:
@@ -103,7 +103,7 @@ def deliver(config: Config, outcome: Outcome) -> Outcome:
 def mail_failure(config: Config, reason: str) -> None:
     """Says that a run did not finish. It needs no database and sends before it writes, since the disk may be full."""
     at, settings = now(), config.mail
-    content = mail.failure(reason, at, news.options(config), settings.subject_prefix)
+    content = mail.failure(reason, at, gather.options(config), settings.subject_prefix)
     reachable = bool(settings.host)
     with Server(settings) as server:
         for to in keepers(config):

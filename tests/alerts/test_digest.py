@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 from support.smtp import parse, text
 
-from zooaudit.records.news import Digest, Finding, Gap, Group, Incident, Run
-from zooaudit.render import mail
+from zooaudit.alerts.channels.mail import message as mail
+from zooaudit.alerts.news import Digest, Finding, Gap, Group, Incident, Run
 
 GOLDEN = Path(__file__).parent / "golden"
 NIGHT = datetime(2031, 3, 14, 2, 10)

@@ -1,0 +1,1 @@
+"""From findings to people: incidents, who is told what, and the outbox."""

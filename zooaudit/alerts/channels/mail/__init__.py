@@ -1,0 +1,1 @@
+"""Mail: wording a message, and sending it by SMTP."""
