@@ -11,7 +11,7 @@ from samples.tuning import record
 
 from zooaudit import ZooauditError, api, sql
 from zooaudit.cli import invoke
-from zooaudit.render import report, report_charts
+from zooaudit.report import charts, page
 from zooaudit.store import generations
 
 HEADER = "model,device,metric,value,unit,measured_at\n"
@@ -144,18 +144,18 @@ def test_the_sql_that_it_shows_runs_as_it_stands_and_uses_public_views_only(demo
 def test_the_verdict(status, compared, counts, tone, headline):
     keys = ("open", "open_errors", "open_news", "quiet", "resolved")
     incidents = [dict(zip(keys, (*counts, 0, 0), strict=True))] if counts else []
-    assert report.verdict({"status": status, "compared": compared, "subjects": 5}, incidents)[:2] == (tone, headline)
+    assert page.verdict({"status": status, "compared": compared, "subjects": 5}, incidents)[:2] == (tone, headline)
 
 
 @pytest.mark.parametrize("values", [[1.0], [0.0, 0.0], [5.0, 5.0, 9.0], [-3.0, 0.0, 2.0], [1e-320, 1.7e308, -1.7e308]])
 def test_any_finite_series_stays_inside_its_chart(values):
     points = [(datetime(2031, 3, 1) + timedelta(days=day), value, None) for day, value in enumerate(values)]
     series = {"name": "m", "unit": None, "baseline": values[0], "noise": 0.02, "first_bad_at": None, "points": points}
-    chart = report_charts.chart(series)
+    chart = charts.chart(series)
     assert all(0 <= x <= 100 and 0 <= y <= 100 for x, y, *_ in chart.dots)
     assert sorted(values) == [value for _, value in sorted(zip((-dot[1] for dot in chart.dots), values, strict=True))]
-    heights = [int(point.split(",")[1]) for point in report_charts.spark(range(len(values)), values).split()]
-    assert all(0 <= height <= report_charts.SPARK_HEIGHT for height in heights)
+    heights = [int(point.split(",")[1]) for point in charts.spark(range(len(values)), values).split()]
+    assert all(0 <= height <= charts.SPARK_HEIGHT for height in heights)
 
 
 def test_the_report_is_never_ahead_of_the_warehouse_and_says_that_a_run_failed(zoo, monkeypatch):
@@ -174,7 +174,7 @@ def test_the_report_is_never_ahead_of_the_warehouse_and_says_that_a_run_failed(z
         assert "No open incident" not in words(file)
         assert invoke(["report", "--config", str(zoo.config_file)]) == 0
         assert "The last run failed" in words(file)
-        patch.setattr("zooaudit.stages.report.write", full)
+        patch.setattr("zooaudit.report.gather.write", full)
         with pytest.raises(ZooauditError):
             zoo.audit(report=True, only=["file_damaged"])
         assert "The last run failed" in words(file)

@@ -53,7 +53,7 @@ def decide(
     """Records the decision and publishes it. Returns the incident's title and when its quiet ends."""
     from zooaudit.alerts import incidents
     from zooaudit.config.loading import load
-    from zooaudit.stages import report
+    from zooaudit.report import gather
     from zooaudit.store import runs
     from zooaudit.store.database import transaction
 
@@ -67,7 +67,7 @@ def decide(
             title = incidents.decide(writer.con, incident_id, decision, at, until=until, actor=_login(), reason=why)
         if writer.publish(settings.keep_generations):
             with suppress(OSError):  # the next run says so
-                report.write(report.render(writer.con, settings.report), settings.report)
+                gather.write(gather.render(writer.con, settings.report), settings.report)
         else:
             say("The last run broke off, so the warehouse and report will show this after the next one.", err=True)
     return title, until

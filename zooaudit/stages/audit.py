@@ -20,8 +20,8 @@ from zooaudit.ingest.land import Landed, land
 from zooaudit.ingest.plan import Plan, Sighting
 from zooaudit.ingest.pools import Crew, hired
 from zooaudit.ingest.read import Harvest, read
+from zooaudit.report import gather
 from zooaudit.sources import open_source
-from zooaudit.stages import report
 from zooaudit.stages.catch_up import catch_up
 from zooaudit.stages.check import check
 from zooaudit.stages.deadline import Deadline
@@ -99,13 +99,13 @@ class Audit:
     def _write_report(self) -> None:
         """After the warehouse, so that it is never ahead. If it cannot be written, the mail still goes out."""
         try:
-            self.summary.report = report.write(report.render(self.writer.con), self.config.report)
+            self.summary.report = gather.write(gather.render(self.writer.con), self.config.report)
         except Exception as error:
             if is_signal(error):
                 raise
             cause = error.strerror if isinstance(error, OSError) else reason_of(error)
             self.summary.reasons.append(f"the report could not be written: {cause}")
-            report.mark_failed(self.config.report, f"The report could not be written: {cause}.", now())
+            gather.mark_failed(self.config.report, f"The report could not be written: {cause}.", now())
             runs.finish(self.writer.con, self.summary)
             self.writer.publish(self.config.keep_generations)
 

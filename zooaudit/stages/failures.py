@@ -8,7 +8,7 @@ from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import ZooauditError, is_signal
 from zooaudit.core.times import now
-from zooaudit.stages.report import mark_failed
+from zooaudit.report.gather import mark_failed
 
 _MARK = "zooaudit_reported"
 

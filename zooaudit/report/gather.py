@@ -10,9 +10,9 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.render.report import Gathered, failure_notice, notice_in, page, with_failure
-from zooaudit.render.report_charts import TREND_DAYS
-from zooaudit.render.report_incidents import MOST_CHARTS, MOST_IN_FULL
+from zooaudit.report.charts import TREND_DAYS
+from zooaudit.report.incidents import MOST_CHARTS, MOST_IN_FULL
+from zooaudit.report.page import Gathered, failure_notice, notice_in, page, with_failure
 from zooaudit.store.database import as_dicts
 
 

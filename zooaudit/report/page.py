@@ -13,8 +13,9 @@ from markupsafe import Markup
 
 from zooaudit.config.patterns import natural_key
 from zooaudit.core.wording import counted, duration, quantity
-from zooaudit.render import report_charts, report_incidents
 from zooaudit.render.terminal import safe
+from zooaudit.report import charts
+from zooaudit.report import incidents as report_incidents
 
 Row = dict[str, Any]
 LONGEST_TEXT = 500
@@ -108,7 +109,7 @@ def verdict(run: Row, incidents: list[Row]) -> Verdict:
 
 
 def grid(series: list[Row], trends: list[Row]) -> Grid:
-    sparks = {row["series_id"]: report_charts.spark(row["days"], row["values"]) for row in trends}
+    sparks = {row["series_id"]: charts.spark(row["days"], row["values"]) for row in trends}
     places = sorted({(row["device"], row["runtime"]) for row in series}, key=_alphabetical)
     columns = {place: number for number, place in enumerate(places)}
     lines: dict[tuple[str, ...], list[list[Row | None]]] = {}
@@ -155,14 +156,14 @@ class _Asset(NamedTuple):
 
 
 def _asset(name: str) -> _Asset:
-    text = files("zooaudit.render").joinpath("templates", name).read_text(encoding="utf-8")
+    text = files("zooaudit.report").joinpath("templates", name).read_text(encoding="utf-8")
     return _Asset(Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode())
 
 
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("zooaudit.render"),
+        loader=PackageLoader("zooaudit.report"),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_text,
@@ -177,7 +178,7 @@ def _environment() -> Environment:
         number="{:,}".format,
         path=_path,
         quantity=quantity,
-        worse=report_charts.worse,
+        worse=charts.worse,
     )
-    environment.globals.update(TREND_DAYS=report_charts.TREND_DAYS)
+    environment.globals.update(TREND_DAYS=charts.TREND_DAYS)
     return environment

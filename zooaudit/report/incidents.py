@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from zooaudit.alerts.details import members, number
-from zooaudit.render.report_charts import Chart, chart
+from zooaudit.report.charts import Chart, chart
 
 Row = dict[str, Any]
 MOST_IN_FULL = 40
