@@ -184,10 +184,10 @@ def require(holds: object, otherwise: str) -> None:
 def child(config: str, night: int, prefect: bool) -> None:
     """One audit, which names each step as it starts. Without Prefect it also leaves out the suites' slow import."""
     from zooaudit import run
+    from zooaudit.audit.run import auditing
     from zooaudit.config.loading import load
     from zooaudit.core.arrow import spare_pandas
     from zooaudit.ingest.pools import hired
-    from zooaudit.stages.audit import auditing
 
     def tell(step: str) -> None:
         print(step, flush=True)

@@ -19,9 +19,9 @@ import generate
 from measure import Cost, measure
 
 from zooaudit import sql
+from zooaudit.audit.run import auditing
 from zooaudit.config.loading import load
 from zooaudit.ingest.pools import hired
-from zooaudit.stages.audit import auditing
 
 ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
 Row = tuple[str, str]

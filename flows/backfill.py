@@ -6,10 +6,10 @@ from zooaudit.flows.logins import with_login
 from zooaudit.flows.nightly import as_task
 from zooaudit.flows.reporting import ended
 
+from zooaudit.audit.backfill import Backfill
+from zooaudit.audit.run import auditing
 from zooaudit.config.loading import load
 from zooaudit.core.summary import Backfilled
-from zooaudit.stages.audit import auditing
-from zooaudit.stages.backfill import Backfill
 
 
 @flow(name="zooaudit-backfill", persist_result=False)

@@ -7,11 +7,11 @@ from prefect.settings import get_current_settings
 from zooaudit.flows.nightly import nightly
 from zooaudit.flows.server import Server, connected
 
+from zooaudit.audit.run import fail
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import ZooauditError
 from zooaudit.core.summary import Backfilled, Summary
-from zooaudit.stages.audit import fail
 
 
 def call(config: Config, parameters: Mapping[str, Any], server: Server | None) -> Summary:

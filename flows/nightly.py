@@ -10,9 +10,9 @@ from zooaudit.flows.cluster import on_cluster
 from zooaudit.flows.logins import with_login
 from zooaudit.flows.reporting import ended, skip_backlog
 
+from zooaudit.audit.run import Stage, auditing
 from zooaudit.config.loading import load
 from zooaudit.core.summary import Summary
-from zooaudit.stages.audit import Stage, auditing
 from zooaudit.store.faults import may_pass
 
 REPEATABLE = frozenset({"crawl", "read", "check", "publish"})

@@ -17,13 +17,13 @@ from zooaudit.flows.calling import prefect_failed
 from zooaudit.flows.nightly import nightly
 from zooaudit.flows.server import Server, connected, local_server
 
+from zooaudit.audit.failures import is_reported, reported
+from zooaudit.audit.run import fail
 from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.core.times import now
 from zooaudit.ingest.pools import Progress
-from zooaudit.stages.audit import fail
-from zooaudit.stages.failures import is_reported, reported
 from zooaudit.store.faults import explained
 
 

@@ -15,7 +15,7 @@ INSIDE = ("flows", "sql", "schemas", "expectations")
 AUDIT = """
 import json, zooaudit
 from zooaudit.config.loading import load
-from zooaudit.stages.audit import auditing
+from zooaudit.audit.run import auditing
 
 with auditing(load(None, ["zoo"])) as audit:
     for stage in audit.stages:

@@ -139,7 +139,7 @@ def connect(
 
 def inspect(path: PathLike, *, input_shapes: Shapes | None = None, config: PathLike | None = None) -> dict[str, Any]:
     """Reads one artifact and describes it, as `zooaudit inspect --json` does."""
-    from zooaudit.tools.inspect import inspect as describe
+    from zooaudit.audit.inspect import inspect as describe
 
     return describe(Path(path), load(config), input_shapes or {})
 
@@ -148,6 +148,6 @@ def diff(
     old: PathLike, new: PathLike, *, input_shapes: Shapes | None = None, config: PathLike | None = None
 ) -> dict[str, Any]:
     """Compares two graphs, catalogs, tuning logs or profiles, as `zooaudit diff --json` does."""
-    from zooaudit.tools.diffs import diff as compare
+    from zooaudit.audit.diffs import diff as compare
 
     return compare(os.fspath(old), os.fspath(new), load(config), input_shapes or {})

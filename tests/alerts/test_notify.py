@@ -11,8 +11,8 @@ from samples.tuning import log
 from support.smtp import text, written
 
 from zooaudit.alerts.outbox import Outbox
+from zooaudit.audit.run import auditing
 from zooaudit.cli import invoke
-from zooaudit.stages.audit import auditing
 
 
 def night(zoo, costs=None, *, days=1, **options):

@@ -7,7 +7,7 @@ import pytest
 from samples.tuning import log, record
 from support.series import night, row, rows, shared_zoo, table
 
-from zooaudit.stages.audit import auditing
+from zooaudit.audit.run import auditing
 
 LAST = 60
 CHECKS = ["benchmark_failed", "series_overdue", "series_jump", "series_faster", "tuning_slower", "tuning_task_failed"]

@@ -1,6 +1,6 @@
 import io
 
-from zooaudit.render.data import write_csv
+from zooaudit.cli._data import write_csv
 
 ROWS = [["red\x1b[31m", ["\x9b2J"], b"\x1b]0;title\x07", -1.5]]
 

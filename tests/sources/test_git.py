@@ -11,11 +11,11 @@ from support.git import FIRST_DAY, Repository, Special, link
 from support.git_server import PASSWORD, USER, serving
 from support.sources import FILE_CHECKS, point_at, results, statuses
 
+from zooaudit.audit.doctor import diagnose
 from zooaudit.config.settings import SourceConfig
 from zooaudit.sources import git_program, open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.cache import SCRATCH
-from zooaudit.tools.doctor import diagnose
 
 
 def source(tmp_path, url, **settings):

@@ -2,11 +2,11 @@ import pytest
 from support.s3 import DUMMY_KEY, DUMMY_SECRET
 from support.sources import FILE_CHECKS, point_at, results, statuses
 
+from zooaudit.audit.doctor import diagnose
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import SourceConfig
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Replaced, SourceError
-from zooaudit.tools.doctor import diagnose
 
 TABLE = results(tinynet=12.5)
 PAGE = """<ListBucketResult><IsTruncated>true</IsTruncated>{}

@@ -42,5 +42,5 @@ def test_a_source_that_fails_stops_no_other_and_loses_nothing(zoo, bucket, repos
 
 
 def test_a_folder_needs_none_of_the_other_sources_libraries():
-    script = "import sys, zooaudit.stages.backfill; print({'boto3', 'distributed'} & sys.modules.keys())"
+    script = "import sys, zooaudit.audit.backfill; print({'boto3', 'distributed'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-P", "-c", script], text=True) == "set()\n"

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from zooaudit import api
+from zooaudit.audit.run import auditing
 from zooaudit.cli import invoke
 from zooaudit.config.loading import load
-from zooaudit.stages.audit import auditing
 
 
 def run_without_prefect(*, config, as_of):

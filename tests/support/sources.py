@@ -6,9 +6,9 @@ from datetime import timedelta
 from samples import all_samples
 
 from support.zoo import Zoo
+from zooaudit.audit.backfill import Backfill
+from zooaudit.audit.run import auditing
 from zooaudit.records import TABLES
-from zooaudit.stages.audit import auditing
-from zooaudit.stages.backfill import Backfill
 
 FILE_CHECKS = ["file_damaged", "file_vanished", "source_unavailable"]
 HEADER = "model,device,metric,value,unit\n"

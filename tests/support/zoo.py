@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 import duckdb
 
 from zooaudit.alerts import incidents
+from zooaudit.audit.run import auditing
 from zooaudit.config.loading import load
-from zooaudit.stages.audit import auditing
 from zooaudit.store import runs
 from zooaudit.store.database import transaction
 from zooaudit.store.warehouse import writing

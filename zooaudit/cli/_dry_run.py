@@ -3,14 +3,14 @@
 from datetime import datetime
 
 from zooaudit.cli._output import complain, progress, say, say_all, say_json
+from zooaudit.cli._terminal import table
 from zooaudit.config.loading import load
-from zooaudit.render.terminal import table
 
 
 def show(
     zoos: tuple[str, ...], config: str | None, warehouse: str | None, as_of: datetime | None, as_json: bool
 ) -> int:
-    from zooaudit.tools.dry_run import dry_run
+    from zooaudit.audit.dry_run import dry_run
 
     with progress() as tell:
         found = dry_run(load(config, zoos, warehouse), as_of, tell)

@@ -8,8 +8,8 @@ from typing import Any, TextIO
 
 import click
 
+from zooaudit.cli._terminal import safe
 from zooaudit.core.progress import Notice
-from zooaudit.render.terminal import safe
 
 COLOURS = {"error": "red", "warning": "yellow", "good": "green"}
 
@@ -36,7 +36,7 @@ def complain(sentence: str) -> None:
 
 
 def say_json(value: Any) -> None:
-    from zooaudit.render.data import as_json
+    from zooaudit.cli._data import as_json
 
     click.echo(as_json(value))
 

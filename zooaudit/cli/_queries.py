@@ -14,10 +14,10 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
 from zooaudit.cli._output import is_terminal, say, say_all, say_json
+from zooaudit.cli._terminal import table
 from zooaudit.config.loading import nearest
 from zooaudit.core.errors import UsageError
 from zooaudit.core.wording import counted
-from zooaudit.render.terminal import table
 
 TERMINAL_ROWS = 1000
 VIEWS = "SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal ORDER BY 1"
@@ -90,7 +90,7 @@ def _typed(text: str, default: Any) -> Any:
 
 
 def _text(result: DuckDBPyConnection, form: str, out: TextIO) -> None:
-    from zooaudit.render.data import as_json, write_csv
+    from zooaudit.cli._data import as_json, write_csv
 
     columns = [column[0] for column in result.description]
     if form == "csv":

@@ -86,7 +86,7 @@ def command(folder: Path) -> int:
 def _audit(config: Config, as_of: datetime, *, as_flow: bool) -> Summary:
     """The stages are the same either way; the flow adds Prefect's record of them."""
     from zooaudit import api
-    from zooaudit.stages.audit import auditing
+    from zooaudit.audit.run import auditing
 
     if as_flow:
         return api.run(config=config.file, as_of=as_of)

@@ -23,9 +23,9 @@ def command(config: str | None, warehouse: str | None, deep: bool, as_json: bool
       zooaudit doctor
       zooaudit doctor --deep --json
     """
+    from zooaudit.audit.doctor import bad_config, diagnose
     from zooaudit.config.loading import load
     from zooaudit.core.wording import counted
-    from zooaudit.tools.doctor import bad_config, diagnose
 
     try:
         found = list(diagnose(load(config, (), warehouse), deep=deep))

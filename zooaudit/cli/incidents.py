@@ -19,8 +19,8 @@ def command(everything: bool, config: str | None, warehouse: str | None, as_json
       zooaudit incidents --all --json
     """
     from zooaudit import api
+    from zooaudit.cli._terminal import table
     from zooaudit.core.arrow import spare_pandas
-    from zooaudit.render.terminal import table
 
     spare_pandas()
     with api.connect(warehouse, config=config) as con:

@@ -21,10 +21,10 @@ def command(zoo: str, config: str, force: bool) -> None:
     Example:
       zooaudit init /srv/zoo && zooaudit run --dry-run
     """
+    from zooaudit.audit.config_file import config_file
+    from zooaudit.audit.init import survey
     from zooaudit.config.loading import source_at, without_secrets
     from zooaudit.core.wording import counted
-    from zooaudit.render.config_file import config_file
-    from zooaudit.tools.survey import survey
 
     file, source = Path(config), source_at(zoo)
     if file.exists() and not force:

@@ -44,8 +44,8 @@ def command(path: str, input_shapes: dict[str, list[int]], config: str | None, a
 
 
 def _lines(name: str, value: Any) -> list[str]:
+    from zooaudit.cli._terminal import cell
     from zooaudit.core.wording import duration
-    from zooaudit.render.terminal import cell
 
     if isinstance(value, dict):
         value = [f"{key} {_lines(name, member)[0]}" for key, member in value.items()]

@@ -3,9 +3,9 @@ from datetime import datetime
 import pytest
 from support.smtp import written
 
+from zooaudit.audit.run import auditing
 from zooaudit.cli import invoke
 from zooaudit.config.cron import next_due
-from zooaudit.stages.audit import auditing
 
 NIGHTLY = "[schedule]\ncron = '0 3 * * *'\ntimezone = 'Europe/Berlin'"
 

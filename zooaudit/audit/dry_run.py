@@ -6,10 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from zooaudit.audit.derive import derive, fingerprints
+from zooaudit.audit.run import auditing
 from zooaudit.config.settings import Config
 from zooaudit.ingest.pools import Progress, hired
-from zooaudit.stages.audit import auditing
-from zooaudit.stages.derive import derive, fingerprints
 
 FILES = """
 WITH results AS (

@@ -155,7 +155,7 @@ def test_a_scheduled_run_fires_by_itself_and_mails(zoo, smtp, home, private_zoo)
 PARENT = """
 import errno, sys, prefect, zooaudit
 from zooaudit.flows import nightly
-from zooaudit.stages import audit
+from zooaudit.audit import run as audit
 
 nightly.PAUSES_S[:] = [0, 0]
 real, errors = audit.crawl, [OSError(errno.EIO, "once")]

@@ -8,6 +8,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from zooaudit.alerts import incidents
+from zooaudit.audit.derive import derive, fingerprints
 from zooaudit.checks import findings, suites
 from zooaudit.checks.definitions import Check
 from zooaudit.config.loading import load
@@ -16,7 +17,6 @@ from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import digest
 from zooaudit.ingest.workers import Died, Workers
-from zooaudit.stages.derive import derive, fingerprints
 from zooaudit.store.database import insert, transaction
 
 

@@ -17,8 +17,8 @@ from support.smtp import text, written
 from support.zoo import FIRST_NIGHT, Zoo
 
 from zooaudit import ZooauditError
+from zooaudit.audit.run import auditing
 from zooaudit.sources.folder import Folder
-from zooaudit.stages.audit import auditing
 from zooaudit.store import integrity
 
 KILL_RUNS = Path(__file__).parents[2] / "benchmarks" / "kill_runs.py"

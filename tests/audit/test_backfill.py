@@ -6,8 +6,8 @@ from samples import all_samples
 from support.git import FIRST_DAY, link
 from support.sources import FILE_CHECKS, HEADER, backfill, landed_rows, point_at, results, twin
 
-from zooaudit.stages import backfill as stage
-from zooaudit.stages.audit import auditing
+from zooaudit.audit import backfill as stage
+from zooaudit.audit.run import auditing
 
 HISTORY = (
     "SELECT path, seq, commit, version_at, sha256, status, is_current, version_id FROM history.artifacts",

@@ -13,10 +13,10 @@ from support.zoo import Zoo
 
 from zooaudit import ZooauditError
 from zooaudit.alerts.outbox import Outbox
+from zooaudit.audit import doctor
+from zooaudit.audit.run import fail
 from zooaudit.cli import invoke
-from zooaudit.stages.audit import fail
 from zooaudit.store.warehouse import writing
-from zooaudit.tools import doctor
 
 
 @pytest.fixture(scope="module")

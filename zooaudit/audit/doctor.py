@@ -8,6 +8,8 @@ from typing import Any
 
 from zooaudit.alerts.channels.mail.smtp import Server, Undelivered
 from zooaudit.alerts.outbox import Outbox
+from zooaudit.audit import verify
+from zooaudit.audit.diagnoses import Diagnosis
 from zooaudit.checks import running, suites
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.cron import require_schedule
@@ -18,14 +20,12 @@ from zooaudit.core.times import now
 from zooaudit.core.wording import counted
 from zooaudit.graphs.conformance import require_runtimes
 from zooaudit.ingest.workers import Workers
-from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.git_program import NOT_INSTALLED
 from zooaudit.store import schema
 from zooaudit.store.database import connect
 from zooaudit.store.warehouse import NAME, reading
-from zooaudit.tools import verify
 
 SPARE_BYTES = 100 * MIB
 

@@ -8,12 +8,12 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from zooaudit.audit.diagnoses import Diagnosis
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.errors import ZooauditError
 from zooaudit.core.limits import MIB
 from zooaudit.core.times import now
 from zooaudit.core.wording import counted
-from zooaudit.records.diagnoses import Diagnosis
 from zooaudit.sources.base import Archived, Entry, Source
 from zooaudit.store import generations, integrity, runs, schema
 from zooaudit.store.warehouse import NAME, peeking, reading, restore_command

@@ -9,11 +9,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from zooaudit.audit.scratch import Scratch, Side
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.graphs.conformance import near_runtime
 from zooaudit.operators import runtimes
-from zooaudit.tools.scratch import Scratch, Side
 
 KINDS = ("graph", "catalog", "tuning", "profile")
 

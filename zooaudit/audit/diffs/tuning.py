@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from zooaudit.tools.scratch import Scratch, Side
+from zooaudit.audit.scratch import Scratch, Side
 
 CHANGES = """
 SELECT CASE WHEN baseline_s IS NULL THEN 'new' WHEN cost_s IS NULL THEN 'gone'

@@ -3,10 +3,10 @@
 from typing import Any
 
 from zooaudit import sql
+from zooaudit.audit.scratch import Scratch, Side
 from zooaudit.catalogs.drift import LINEAGES, pair_catalogs
 from zooaudit.core.errors import UsageError
 from zooaudit.core.wording import counted
-from zooaudit.tools.scratch import Scratch, Side
 
 EFFECTS = ("breaking", "silent", "harmless")
 FRAMEWORKS = "SELECT framework FROM store.version_parts JOIN store.catalog_rows USING (part_id) ORDER BY seq"

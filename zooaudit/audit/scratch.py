@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
+from zooaudit.audit.derive import locate
 from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.errors import UsageError
@@ -24,7 +25,6 @@ from zooaudit.ingest.read import read
 from zooaudit.ingest.workers import Workers
 from zooaudit.sources.base import Entry
 from zooaudit.sources.folder import Folder
-from zooaudit.stages.derive import locate
 from zooaudit.store import schema
 from zooaudit.store.database import as_dicts, connect
 

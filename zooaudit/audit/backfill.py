@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from duckdb import DuckDBPyConnection
 
+from zooaudit.audit.run import Audit, Stage
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.ids import digest
 from zooaudit.core.limits import GIB
@@ -23,7 +24,6 @@ from zooaudit.ingest.replay import Replay
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError, Versioned
 from zooaudit.sources.cache import Cache
-from zooaudit.stages.audit import Audit, Stage
 from zooaudit.store.database import transaction
 from zooaudit.store.schema import meta, set_meta
 

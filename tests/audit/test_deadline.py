@@ -8,7 +8,7 @@ import pytest
 from support.smtp import text, written
 
 from zooaudit import ZooauditError
-from zooaudit.stages.audit import auditing
+from zooaudit.audit.run import auditing
 from zooaudit.store.warehouse import peeking
 
 ENDLESS = "SELECT sum(hash(a.range * b.range)) FROM range(10000000) a, range(10000000) b"

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from zooaudit import sql
+from zooaudit.audit.scratch import Scratch
 from zooaudit.config.settings import Config
-from zooaudit.tools.scratch import Scratch
 
 PROBLEMS = "SELECT line, code, message, companion FROM problems ORDER BY severity <> 'error', line"
 FILE = "SELECT sha256, size, wrappers FROM history.artifacts"

@@ -19,7 +19,7 @@ PATHS = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r}); "
 AUDIT = """
 import duckdb
 from zooaudit.config.loading import load
-from zooaudit.stages.audit import auditing
+from zooaudit.audit.run import auditing
 
 for night in range(4):
     with auditing(load()) as audit:

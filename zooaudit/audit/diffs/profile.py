@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from zooaudit.tools.scratch import Scratch, Side
+from zooaudit.audit.scratch import Scratch, Side
 
 ERRATIC = "its iterations vary too much to tell"  # a reason that `profile_slower` gives
 TOTALS = """

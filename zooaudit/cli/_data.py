@@ -10,7 +10,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TextIO
 
-from zooaudit.render.terminal import safe
+from zooaudit.cli._terminal import safe
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 

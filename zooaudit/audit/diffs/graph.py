@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
+from zooaudit.audit.scratch import Scratch, Side
 from zooaudit.core.wording import counted
 from zooaudit.graphs.drift import structures
 from zooaudit.graphs.edits import changes
-from zooaudit.tools.scratch import Scratch, Side
 
 Row = dict[str, Any]
 

@@ -8,6 +8,11 @@ from typing import NoReturn
 import duckdb
 
 from zooaudit.alerts.notify import hush, notify
+from zooaudit.audit.catch_up import catch_up
+from zooaudit.audit.check import check
+from zooaudit.audit.deadline import Deadline
+from zooaudit.audit.failures import reason_of, reported
+from zooaudit.audit.signals import interruptible
 from zooaudit.checks.definitions import all_checks
 from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
@@ -22,11 +27,6 @@ from zooaudit.ingest.pools import Crew, hired
 from zooaudit.ingest.read import Harvest, read
 from zooaudit.report import gather
 from zooaudit.sources import open_source
-from zooaudit.stages.catch_up import catch_up
-from zooaudit.stages.check import check
-from zooaudit.stages.deadline import Deadline
-from zooaudit.stages.failures import reason_of, reported
-from zooaudit.stages.signals import interruptible
 from zooaudit.store import runs
 from zooaudit.store.faults import explained
 from zooaudit.store.warehouse import NAME, Writer, writing

@@ -1,0 +1,1 @@
+"""One run from start to end, and the work behind the other commands."""
