@@ -187,7 +187,7 @@ def child(config: str, night: int, prefect: bool) -> None:
     from zooaudit.audit.run import auditing
     from zooaudit.config.loading import load
     from zooaudit.core.arrow import spare_pandas
-    from zooaudit.ingest.pools import hired
+    from zooaudit.ingest.pools import worker_pools
 
     def tell(step: str) -> None:
         print(step, flush=True)
@@ -198,8 +198,8 @@ def child(config: str, night: int, prefect: bool) -> None:
     if prefect:
         summary = run(config=config, as_of=as_of, progress=tell)
     else:
-        with hired(load(config), tell) as crew, auditing(load(config), as_of=as_of) as audit:
-            crew.judges.count = 0
+        with worker_pools(load(config), tell) as pools, auditing(load(config), as_of=as_of) as audit:
+            pools.judges.count = 0
             audit.checks = [check for check in audit.checks if not check.suite]
             for stage in audit.stages:
                 stage()

@@ -21,7 +21,7 @@ from measure import Cost, measure
 from zooaudit import sql
 from zooaudit.audit.run import auditing
 from zooaudit.config.loading import load
-from zooaudit.ingest.pools import hired
+from zooaudit.ingest.pools import worker_pools
 
 ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
 Row = tuple[str, str]
@@ -124,7 +124,7 @@ class Sitting:
         """Only size counts here, so the nights go through the stages without Prefect."""
         zoo, _ = self._logs("growing", 300_000)
         nightly, once = (load(None, [zoo], self.home / name) for name in ("nightly", "once"))
-        with hired(nightly):
+        with worker_pools(nightly):
             for night, config in enumerate([*[nightly] * 31, once]):
                 if 0 < night <= 30:
                     generate.append_to_logs(zoo, 0.01, night)

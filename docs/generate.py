@@ -14,8 +14,8 @@ from zooaudit.checks.definitions import all_checks
 from zooaudit.checks.findings import BROKEN
 from zooaudit.cli import zooaudit
 from zooaudit.config.settings import Config
-from zooaudit.formats import readers
 from zooaudit.store.warehouse import writing
+from zooaudit.subjects import readers
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- Everything below is written by `make docs`. -->\n"

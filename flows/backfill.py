@@ -19,7 +19,7 @@ def backfill(
     """Loads the history that a model zoo already holds, checks it once and publishes the warehouse."""
     settings = load(config, [with_login(zoo) for zoo in zoos or ()], warehouse)
     scheduler = with_login(dask) if dask else settings.dask_scheduler
-    with auditing(settings, command="backfill") as audit, on_cluster(audit.crew, scheduler):
+    with auditing(settings, command="backfill") as audit, on_cluster(audit.pools, scheduler):
         job = Backfill(audit)
         for stage in job.stages:
             as_task(stage)

@@ -16,7 +16,7 @@ from typing import Any
 from zooaudit.config.loading import without_secrets
 from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.ingest import remote
-from zooaudit.ingest.pools import Crew
+from zooaudit.ingest.pools import Pools
 from zooaudit.ingest.workers import Died, Item, Result, Workers
 
 CONNECT_S = 20.0
@@ -25,8 +25,8 @@ NO_WORKERS_S = 300.0
 
 
 @contextmanager
-def on_cluster(crew: Crew, address: str | None) -> Iterator[None]:
-    """Within it, the crew reads on that cluster. With no address it does nothing."""
+def on_cluster(pools: Pools, address: str | None) -> Iterator[None]:
+    """Within it, the pools reads on that cluster. With no address it does nothing."""
     if not address:
         yield
         return
@@ -35,7 +35,7 @@ def on_cluster(crew: Crew, address: str | None) -> Iterator[None]:
     except ImportError:
         raise UsageError("Reading on a Dask cluster needs the `dask` extra: `pip install 'zooaudit[dask]'`.") from None
     shown = without_secrets(address)
-    crew.tell(f"Connecting to Dask at {shown}")
+    pools.tell(f"Connecting to Dask at {shown}")
     with ExitStack() as stack:
         runner = stack.enter_context(DaskTaskRunner(address=address, client_kwargs={"timeout": CONNECT_S}))
         try:
@@ -47,8 +47,8 @@ def on_cluster(crew: Crew, address: str | None) -> Iterator[None]:
                 f"The Dask scheduler at {shown} does not answer; start it, or remove `dask_scheduler` to read here."
             ) from None
         stack.callback(cluster.close)
-        stack.callback(setattr, crew, "readers", crew.readers)
-        crew.readers = cluster
+        stack.callback(setattr, pools, "readers", pools.readers)
+        pools.readers = cluster
         yield
 
 

@@ -36,7 +36,7 @@ def nightly(
     skip_backlog()
     with (
         auditing(replace(settings, schedule=schedule or settings.schedule), as_of=as_of, mail=mail) as audit,
-        on_cluster(audit.crew, scheduler),
+        on_cluster(audit.pools, scheduler),
     ):
         for stage in audit.stages:
             as_task(stage)

@@ -34,9 +34,20 @@ def header(sql: str) -> Header:
 
 @cache
 def folder(name: str) -> dict[str, str]:
-    """The text of each file in one of the folders here, by name without `.sql`, in order of name."""
-    found = sorted(files(__name__).joinpath(name).iterdir(), key=lambda file: file.name)
+    """The text of each file in `NAME/` or in any subject's `NAME/`, by file name without `.sql`, in order of name."""
+    root = files(__name__)
+    folders = [each.joinpath(name) for each in (root, *root.iterdir())]
+    found = sorted((file for each in folders if each.is_dir() for file in each.iterdir()), key=lambda file: file.name)
     return {file.name[:-4]: file.read_text(encoding="utf-8") for file in found if file.name.endswith(".sql")}
+
+
+@cache
+def by_subject(name: str) -> dict[str, str]:
+    """The text of each `SUBJECT/NAME.sql`, by subject."""
+    found = {each.name: each.joinpath(f"{name}.sql") for each in files(__name__).iterdir()}
+    return {
+        subject: found[subject].read_text(encoding="utf-8") for subject in sorted(found) if found[subject].is_file()
+    }
 
 
 def parameters(sql: str) -> set[str]:

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from support.demo import demo  # noqa: F401
 from support.prefect import prefect_server  # noqa: F401
+from support.simulated import simulated  # noqa: F401
 from support.smtp import smtp  # noqa: F401
 from support.zoo import Zoo
 
@@ -14,7 +15,9 @@ from zooaudit.store.warehouse import writing
 def pytest_collection_modifyitems(items):
     """Tests that share a dear fixture run in one process, and any others with the rest of their file."""
     for item in items:
-        shared = next((name for name in ("prefect_server", "demo") if name in item.fixturenames), item.path.stem)
+        shared = next(
+            (name for name in ("prefect_server", "demo", "simulated") if name in item.fixturenames), item.path.stem
+        )
         item.add_marker(pytest.mark.xdist_group(shared))
 
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Summary", "UsageError", "ZooauditError", "backfill", "connect", "diff", "inspect", "run", "schedule"]
 
-_HOMES = {"Summary": "records.summary", "UsageError": "records.errors", "ZooauditError": "records.errors"}
+_HOMES = {"Summary": "core.summary", "UsageError": "core.errors", "ZooauditError": "core.errors"}
 
 
 def __getattr__(name: str) -> Any:

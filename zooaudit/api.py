@@ -36,13 +36,13 @@ def run(
 ) -> Summary:
     """Audits the zoos, or the config's sources, as a Prefect flow; inside another flow it is a subflow."""
     from zooaudit.flows.logins import hide_login
-    from zooaudit.ingest.pools import hired
+    from zooaudit.ingest.pools import worker_pools
 
     settings, parameters = _prepared(zoos, config, warehouse)
-    with hired(settings, progress or (lambda _: None)) as crew:
-        crew.tell("Starting Prefect")
+    with worker_pools(settings, progress or (lambda _: None)) as pools:
+        pools.tell("Starting Prefect")
         if _is_first(settings):
-            crew.warm_up()
+            pools.warm_up()
         server = _start_prefect(settings)
         from zooaudit.flows.calling import call
 
@@ -58,11 +58,11 @@ def backfill(
 ) -> Backfilled:
     """Loads the history that the zoos, or the config's sources, already hold, and mails nothing."""
     from zooaudit.flows.logins import hide_login
-    from zooaudit.ingest.pools import hired
+    from zooaudit.ingest.pools import worker_pools
 
     settings, parameters = _prepared(zoos, config, warehouse)
-    with hired(settings, progress or (lambda _: None)) as crew:
-        crew.tell("Starting Prefect")
+    with worker_pools(settings, progress or (lambda _: None)) as pools:
+        pools.tell("Starting Prefect")
         server = _start_prefect(settings)
         from zooaudit.flows.calling import call_backfill
 
@@ -98,7 +98,7 @@ def _prepared(
     from zooaudit.checks.definitions import all_checks
     from zooaudit.flows import settle_home
     from zooaudit.flows.logins import hide_login
-    from zooaudit.graphs.conformance import require_runtimes
+    from zooaudit.operators.landing import require_runtimes
 
     settings = load(config, zoos, warehouse)
     settings.require_sources()

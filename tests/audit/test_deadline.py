@@ -19,7 +19,7 @@ def in_a_query(audit):
 
 
 def in_a_worker(audit):
-    list(audit.crew.readers.map(time.sleep, [3600]))
+    list(audit.pools.readers.map(time.sleep, [3600]))
 
 
 def in_python(audit):

@@ -20,6 +20,7 @@ from zooaudit import ZooauditError
 from zooaudit.audit.run import auditing
 from zooaudit.sources.folder import Folder
 from zooaudit.store import integrity
+from zooaudit.subjects import PART_TABLES
 
 KILL_RUNS = Path(__file__).parents[2] / "benchmarks" / "kill_runs.py"
 CHECKS = ["file_damaged", "tuning_slower"]
@@ -53,7 +54,7 @@ def rewind(zoo):
 def rows(zoo):
     """Of the tables that hold data, findings and incidents, apart from what names a run."""
     with duckdb.connect(str(zoo.warehouse / "zoo.duckdb"), read_only=True) as con:
-        assert list(integrity.defects(con)) == []
+        assert list(integrity.defects(con, PART_TABLES)) == []
         return {
             table: con.execute(
                 f"SELECT COLUMNS(lambda c: NOT regexp_full_match(c, '{OF_THE_RUN.pattern}|seen_order')) "

@@ -11,7 +11,7 @@ from support.sources import FILE_CHECKS, landed_rows, point_at, results, sample_
 
 from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.ingest import remote
-from zooaudit.ingest.pools import hired
+from zooaudit.ingest.pools import worker_pools
 
 LOOPBACK = {
     "host": "127.0.0.1",
@@ -41,7 +41,7 @@ def audit_on(tmp_path, monkeypatch):
     from zooaudit.flows.cluster import on_cluster
 
     def audit(zoo, address):
-        with hired(zoo.config) as crew, on_cluster(crew, address):
+        with worker_pools(zoo.config) as pools, on_cluster(pools, address):
             return zoo.audit(only=FILE_CHECKS)
 
     return audit

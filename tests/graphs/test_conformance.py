@@ -160,7 +160,7 @@ def test_the_tables_can_be_queried_and_land_once(zoo, monkeypatch):
         "kernel_w",
         "-1",
     )
-    monkeypatch.delattr("zooaudit.graphs.conformance.land_runtimes")
+    monkeypatch.delattr("zooaudit.audit.derive.land_runtimes")
     zoo.put("net", mxnet("tanh"))
     assert not zoo.audit(mail=False, only=CHECKS).reasons
 

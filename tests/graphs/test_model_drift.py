@@ -5,8 +5,8 @@ from dataclasses import replace
 from samples.tuning import record
 from support.networks import chain, disguised, mxnet, ncnn
 
-from zooaudit.formats import readers
 from zooaudit.ingest import crawl
+from zooaudit.subjects import readers
 
 ONLY = ["model_drift", "model_untuned"]
 NET, WIDER = chain(3, "relu", 3, 1), chain(3, "relu", 5, 1)

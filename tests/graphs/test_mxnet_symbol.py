@@ -7,7 +7,8 @@ from samples.mxnet_onnx import node, small_symbol, symbol, variable
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.graphs.rows import Fault, Model, Op, Workload
+from zooaudit.graphs.rows import Fault, Model, Op
+from zooaudit.operators.rows import Workload
 
 
 def run(graph, **settings):

@@ -9,8 +9,9 @@ from support.ncnn import MIDDLE, NEWEST, OLDEST, faults, graph, text_of
 from support.reading import read, read_files
 
 from zooaudit.core.rows import Field
-from zooaudit.graphs.rows import Fault, Model, Op, Workload
+from zooaudit.graphs.rows import Fault, Model, Op
 from zooaudit.operators import workloads
+from zooaudit.operators.rows import Workload
 
 IMAGE = "Input in 0 1 x 0=10 1=10 2=4"
 LAST = "ReLU end 1 1 y z"

@@ -4,8 +4,9 @@ import pytest
 from support.ncnn import faults, graph
 
 from zooaudit.graphs.readers.ncnn.shapes import RULES
-from zooaudit.graphs.rows import Fault, Model, Op, Workload
-from zooaudit.operators import releases
+from zooaudit.graphs.rows import Fault, Model, Op
+from zooaudit.operators import runtimes
+from zooaudit.operators.rows import Workload
 
 CHW, CDHW = [4, 9, 11], [2, 3, 5, 7]
 CONV = "Convolution c 1 1 x y 0=2 1=3 6=54"
@@ -20,8 +21,8 @@ def single(layer, inputs, outputs=1):
 
 
 def test_every_built_in_layer_has_a_rule():
-    for release in releases.releases("ncnn"):
-        assert releases.table(release)["layers"].keys() - RULES.keys() == {"Input"}
+    for release in runtimes.releases("ncnn"):
+        assert runtimes.table(release)["layers"].keys() - RULES.keys() == {"Input"}
 
 
 @pytest.mark.parametrize(

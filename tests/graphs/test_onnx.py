@@ -7,7 +7,8 @@ from onnx.helper import make_node
 from samples.mxnet_onnx import onnx_model, small_onnx, small_symbol
 from support.reading import read
 
-from zooaudit.graphs.rows import Fault, Model, Op, Workload
+from zooaudit.graphs.rows import Fault, Model, Op
+from zooaudit.operators.rows import Workload
 
 
 def run(model, **settings):

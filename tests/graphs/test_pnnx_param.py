@@ -6,8 +6,9 @@ from samples.ncnn import PNNX
 from support.ncnn import text_of
 from support.reading import read
 
-from zooaudit.graphs.rows import Fault, Model, Op, Workload
+from zooaudit.graphs.rows import Fault, Model, Op
 from zooaudit.operators import workloads
+from zooaudit.operators.rows import Workload
 
 SHAPELESS = re.sub(r" #\S+", "", PNNX)
 MACS = 2 * (162 * 6 * 8 + 30)
@@ -78,7 +79,7 @@ def test_rules(operator, inputs, output, macs):
 
 
 def test_a_module_of_unknown_work_makes_the_macs_unknown():
-    (model,) = read(PNNX.replace("torch.flatten", "models.Head"))[Model]
+    (model,) = read(PNNX.replace("torch.flatten", "models.Opening"))[Model]
     assert (model.macs, model.parameters) == (None, 203)
     assert "models.Head flat" in model.unknown_reason
 

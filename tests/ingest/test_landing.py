@@ -11,8 +11,8 @@ import pytest
 from samples import all_samples
 from samples.tuning import log, record
 
-from zooaudit.formats import readers
 from zooaudit.ingest import crawl, probe, spool
+from zooaudit.subjects import readers
 
 STATUSES = "SELECT path, status FROM artifacts"
 RECORDS = "SELECT line, cost_s FROM tunings WHERE path = ? ORDER BY line"

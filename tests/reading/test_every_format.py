@@ -4,7 +4,6 @@ import copy
 import gzip
 import json
 import random
-from importlib.resources import files
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -13,9 +12,9 @@ from samples.tuning import ansor_record, meta_record, old_record, record
 from support.reading import read, read_files
 
 from zooaudit.core.rows import Field, Problem, Wrapper
-from zooaudit.formats import readers
 from zooaudit.profiles.rows import Profile
-from zooaudit.reading.validation import schema
+from zooaudit.reading.validation import schema, schema_files
+from zooaudit.subjects import readers
 
 SAMPLES = all_samples()
 TEXT = [name for name in SAMPLES if not readers()[name].binary]
@@ -46,8 +45,8 @@ def test_every_title_fits_into_a_sentence():
 
 def test_every_format_has_a_sample_and_every_schema_is_used_and_sound():
     assert set(SAMPLES) == set(readers())
-    names = {file.name.removesuffix(".json") for file in files("zooaudit.schemas").iterdir() if ".json" in file.name}
-    assert names == {"config", *(name for reader in readers().values() for name in reader.schemas)}
+    names = set(schema_files())
+    assert names == {name for reader in readers().values() for name in reader.schemas}
     for name in names:
         Draft202012Validator.check_schema(schema(name).document)
         assert not schema(name).is_valid(1.5), f"{name} takes anything"

@@ -8,6 +8,7 @@ from support.reading import read
 
 from zooaudit.core.limits import Limits
 from zooaudit.reading.identify import Identity, identify
+from zooaudit.subjects import readers
 
 PROMISING = "mlperf_log_summary.txt"
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12345\n"
@@ -15,7 +16,7 @@ POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\ns
 
 def identity(content, name="file"):
     data = content.encode() if isinstance(content, str) else content
-    return identify(io.BytesIO(data), len(data), name, {}, Limits())
+    return identify(io.BytesIO(data), len(data), name, {}, Limits(), readers().values())
 
 
 @pytest.mark.parametrize("format_id", SAMPLES)

@@ -63,7 +63,7 @@ def test_gzip_with_a_wrong_checksum_is_damaged():
 
 UNDER_A_CAP = """
 import json, os, resource, sys
-from zooaudit.formats import readers
+from zooaudit.subjects import readers
 from zooaudit.reading import batches
 from zooaudit.reading.contract import Rejected
 from zooaudit.core.limits import Limits

@@ -3,13 +3,13 @@
 import math
 import random
 from datetime import datetime, timedelta
-from importlib.resources import files
 
 import duckdb
 import pyarrow as pa
 import pytest
 
 from zooaudit.results.detection import update_shifts
+from zooaudit.store.schema import definitions
 
 START = datetime(2026, 1, 1, 3)
 SEEDS = range(10)
@@ -45,7 +45,7 @@ class Store:
             CREATE TABLE store.unit_doubts (series_id VARCHAR, from_at TIMESTAMP, until_at TIMESTAMP);
         """)
         for table in ("points", "shifts", "series_states", "series_events", "series_bookmarks"):
-            self.con.execute((files("zooaudit.sql") / "tables" / f"{table}.sql").read_text(encoding="utf-8"))
+            self.con.execute(definitions()[f"store.{table}"].sql)
 
     def add(self, series, accepts=()):
         """Series whose name starts with "score" are better when higher."""

@@ -8,9 +8,9 @@ from support.reading import read
 
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field, Problem
-from zooaudit.formats import readers
 from zooaudit.reading import batches
 from zooaudit.results.rows import Measurement
+from zooaudit.subjects import readers
 
 ROWS = [
     {"model": "a", "value": 2, "unit": "ms", "batch": 8, "note": {"by": "ci"}},

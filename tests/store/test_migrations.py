@@ -14,6 +14,7 @@ from support.zoo import Zoo
 from zooaudit.cli import invoke
 from zooaudit.store import integrity, schema
 from zooaudit.store.warehouse import writing
+from zooaudit.subjects import PART_TABLES
 
 TABLES = """SELECT table_name, column_name, data_type FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
             ORDER BY ALL"""
@@ -31,7 +32,7 @@ def test_a_stored_warehouse_of_each_format_upgrades_and_goes_on(version, tmp_pat
     ):
         assert old.con.execute(TABLES).fetchall() == new.execute(TABLES).fetchall(), "see sql/migrations/README.md"
         assert answers(old.con, golden) == golden
-        assert list(integrity.defects(old.con)) == []
+        assert list(integrity.defects(old.con, PART_TABLES)) == []
     zoo.put("best.log", log({16: 0.001}))
     assert zoo.audit(night(30)).run_id == 3
     assert zoo.one("SELECT count(*) FROM history.artifacts WHERE path = 'best.log'") == 3

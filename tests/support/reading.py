@@ -9,10 +9,10 @@ from functools import partial
 from zooaudit.core.arrow import UNSTORABLE, to_batch
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
-from zooaudit.formats import readers
 from zooaudit.reading import batches
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.identify import identify
+from zooaudit.subjects import readers
 
 
 @dataclass
@@ -33,7 +33,7 @@ def read(content, name="file", siblings=None, limits=None, **settings):
     """Identify and read `content`; `siblings` maps the names of files beside it to their content."""
     files = {key: as_bytes(value) for key, value in {**(siblings or {}), name: content}.items()}
     data, limits = files[name], limits or Limits()
-    identity = identify(io.BytesIO(data), len(data), name, settings, limits)
+    identity = identify(io.BytesIO(data), len(data), name, settings, limits, readers().values())
     if identity.format is None:
         result = Result(None, "rejected" if identity.problem else "skipped")
         result.problems.extend(filter(None, [identity.problem]))

@@ -8,7 +8,7 @@ from samples import all_samples
 from support.zoo import Zoo
 from zooaudit.audit.backfill import Backfill
 from zooaudit.audit.run import auditing
-from zooaudit.records import TABLES
+from zooaudit.subjects import TABLES
 
 FILE_CHECKS = ["file_damaged", "file_vanished", "source_unavailable"]
 HEADER = "model,device,metric,value,unit\n"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from samples.tuning import log, record
 from support.networks import chain, mxnet, ncnn
 
-from zooaudit.formats import readers
+from zooaudit.subjects import readers
 from zooaudit.tuning.readers import autotvm
 
 ONLY = ["tuning_slower", "tuning_lost", "tuning_unit_jump"]

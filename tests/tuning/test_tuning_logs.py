@@ -7,7 +7,7 @@ from samples.tuning import TARGET, ansor_record, conv_args, meta_record, meta_wo
 from support.reading import read
 
 from zooaudit.core.rows import Field
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 from zooaudit.tuning.readers._neutral import workload
 from zooaudit.tuning.readers._targets import hardware
 from zooaudit.tuning.rows import Task, Tuning

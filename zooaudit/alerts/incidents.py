@@ -20,7 +20,7 @@ def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growin
     variables = {"run_id": run_id, "as_of": as_of, "flapping": FLAPPING, "quietly_growing": ["", *quietly_growing]}
     for name, value in variables.items():
         con.execute(f"SET VARIABLE {name} = ?", [value])
-    con.execute(sql.folder("derived")["returning"])
+    con.execute(sql.folder("derive")["returning"])
     active: dict[str, list[tuple[int, datetime | None]]] = {}
     muted = set()
     for cause, number, since, is_muted in con.execute(
@@ -56,7 +56,7 @@ def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growin
                unnest(range(?::BIGINT)) AS rank""",
         [[group[0] for group in groups], [group[1] for group in groups], numbers, len(numbers)],
     )
-    con.execute(sql.folder("derived")["incidents"])
+    con.execute(sql.folder("derive")["incidents"])
 
 
 def decide(
@@ -87,5 +87,5 @@ def decide(
     )
     if decision == "accepted":
         con.execute("SET VARIABLE incident_id = ?", [incident_id])
-        con.execute(sql.folder("derived")["accept"])
+        con.execute(sql.folder("derive")["accept"])
     return str(row[1])

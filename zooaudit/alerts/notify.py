@@ -38,14 +38,17 @@ class Outcome:
 
 
 def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime) -> Outcome:
-    outcome, outbox = hush(con), Outbox(config.warehouse)  # a backfill may have been killed before it got to that
+    outcome, outbox = (
+        drop_backfill_news(con),
+        Outbox(config.warehouse),
+    )  # a backfill may have been killed before it got to that
     incidents = gather.incidents(con)
     if config.mail.host and schema.meta(con, "mail_went_to") == "files":
         # Nobody received the mail that was written while there was no server, so what is open is news again.
         incidents = [replace(i, news="opened") if i.state == "open" else i for i in incidents]
     by_recipient = {to: mine for to, mine in audiences(config, incidents).items() if any(i.news for i in mine)}
     if not by_recipient and _heartbeat_is_due(con, config, as_of):
-        by_recipient = dict.fromkeys(keepers(config), incidents)
+        by_recipient = dict.fromkeys(default_recipients(config), incidents)
     for to, mine in by_recipient.items():
         events = sorted([incident.incident_id, *incident.events] for incident in mine if incident.news)
         key = digest(schema.meta(con, "id"), address(to), events or ("heartbeat", schema.meta(con, "mailed_at")))
@@ -63,7 +66,7 @@ def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime
     return deliver(config, outcome)
 
 
-def hush(con: DuckDBPyConnection) -> Outcome:
+def drop_backfill_news(con: DuckDBPyConnection) -> Outcome:
     """What a backfill found is history, not news."""
     told = con.execute(
         """UPDATE store.incident_events SET untold = false
@@ -106,7 +109,7 @@ def mail_failure(config: Config, reason: str) -> None:
     content = mail.failure(reason, at, gather.options(config), settings.subject_prefix)
     reachable = bool(settings.host)
     with Server(settings) as server:
-        for to in keepers(config):
+        for to in default_recipients(config):
             key = digest(uuid.uuid4().hex)
             message = mail.message(content, settings.sender, to, key, at)
             if reachable:
@@ -119,7 +122,7 @@ def mail_failure(config: Config, reason: str) -> None:
                 Outbox(config.warehouse).put(message, f"{at:%Y%m%dT%H%M%S}-failed", key, to_send=bool(settings.host))
 
 
-def keepers(config: Config) -> list[str]:
+def default_recipients(config: Config) -> list[str]:
     """Who hears of what has no owner: `mail.to`, else every owner, else nobody, which is the empty address."""
     everyone = config.mail.to or [to for block in config.artifacts for to in block.get("owners", ())]
     return list({address(to): to for to in everyone}.values()) or [""]
@@ -129,7 +132,7 @@ def audiences(config: Config, incidents: Sequence[Incident]) -> dict[str, list[I
     """Each recipient's incidents. Two spellings of one address are one recipient."""
     spelling: dict[str, str] = {}
     mine: dict[str, dict[int, Incident]] = {}
-    general = keepers(config)
+    general = default_recipients(config)
     for incident in incidents:
         for to in (*(general if config.mail.to or not incident.owners else ()), *incident.owners):
             mine.setdefault(spelling.setdefault(address(to), to), {})[incident.incident_id] = incident

@@ -14,18 +14,18 @@ from zooaudit.config.settings import SourceConfig
 from zooaudit.core.ids import digest
 from zooaudit.core.limits import GIB
 from zooaudit.core.summary import Backfilled, Standing
-from zooaudit.formats import readers
-from zooaudit.ingest.companions import Ties
+from zooaudit.ingest.companions import CompanionGroups
 from zooaudit.ingest.crawl import crawl_entries, recipes_of
 from zooaudit.ingest.land import land
-from zooaudit.ingest.plan import Plan, Sighting, companion_paths
-from zooaudit.ingest.read import Harvest, read
+from zooaudit.ingest.plan import CurrentRun, Plan, companion_paths
+from zooaudit.ingest.read import Read, read
 from zooaudit.ingest.replay import Replay
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError, Versioned
 from zooaudit.sources.cache import Cache
 from zooaudit.store.database import transaction
 from zooaudit.store.schema import meta, set_meta
+from zooaudit.subjects import readers
 
 SLICE_FILES = 5_000
 SLICE_COMMITS = 250
@@ -44,7 +44,7 @@ class Backfill:
 
     def history(self) -> None:
         """Lands every source's past; the stages after it find little left to read, and check all of it once."""
-        self.audit.crew.warm_up()
+        self.audit.pools.warm_up()
         for settings in self.audit.config.sources:
             self.audit.tell(f"Listing {settings.name}")
             source = open_source(settings, self.audit.config.warehouse)
@@ -64,7 +64,7 @@ class Backfill:
         entries = {entry.path: entry for entry in source.list()}
         for some in _slices(entries):
             audit.tell(f"Loading {settings.name}: {done:,} of {len(entries):,} files")
-            workers, number = audit.crew.readers, next(self._slices)
+            workers, number = audit.pools.readers, next(self._slices)
             plan = crawl_entries(audit.writer.con, audit.config, settings, source, workers, self._seen(), some, number)
             self._land(plan, read([plan], audit.config.limits, workers, audit.writer.spool))
             done += len(some)
@@ -82,7 +82,7 @@ class Backfill:
         def new_plan() -> Plan:
             return Plan(settings, source, self._seen(), audit.config.limits, slice=next(self._slices))
 
-        replay = Replay(con, audit.config, new_plan(), audit.crew.readers, audit.writer.spool)
+        replay = Replay(con, audit.config, new_plan(), audit.pools.readers, audit.writer.spool)
         for change in source.history(max(done - 1, 0)):
             commit, at, depth = change.origin
             audit.tell(f"Loading {settings.name}: commit {depth:,} of {len(commits):,}, {at:%Y-%m-%d}")
@@ -102,23 +102,23 @@ class Backfill:
                 f"{', among others' * (len(replay.unread) > 1)}; the next backfill tries again"
             )
 
-    def _seen(self) -> Sighting:
-        return Sighting(self.audit.summary.run_id, self.audit.summary.as_of, set())
+    def _seen(self) -> CurrentRun:
+        return CurrentRun(self.audit.summary.run_id, self.audit.summary.as_of, set())
 
-    def _land(self, plan: Plan, harvest: Harvest) -> None:
+    def _land(self, plan: Plan, harvest: Read) -> None:
         self.audit.count(land(self.audit.writer.con, [plan], harvest))
         Cache(self.audit.config.warehouse).clear()
 
 
 def _slices(entries: Mapping[str, Entry]) -> Iterator[dict[str, Entry]]:
     """In the order of the paths. Formats are not known yet, so whatever could be a pair in any stays together."""
-    ties = Ties()
+    groups = CompanionGroups()
     pairing = [name for name, reader in readers().items() if reader.companions]
     for path, format_id in itertools.product(entries, pairing):
-        ties.add(path, filter(entries.__contains__, companion_paths(path, format_id)))
+        groups.add(path, filter(entries.__contains__, companion_paths(path, format_id)))
     left, some, size = set(entries), {}, 0
     for path in sorted(entries):
-        for member in ties.around([path]) if path in left else ():
+        for member in groups.around([path]) if path in left else ():
             left.remove(member)
             some[member] = entries[member]
             size += entries[member].size

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.summary import Summary
 from zooaudit.ingest.land import Landed, land
-from zooaudit.ingest.plan import Plan, Sighting
+from zooaudit.ingest.plan import CurrentRun, Plan
 from zooaudit.ingest.replay import Replay
 from zooaudit.ingest.workers import Workers
 from zooaudit.sources.base import Source, SourceError, Versioned
@@ -33,7 +33,7 @@ def catch_up(
             try:
                 _replay(writer, config, settings, source, workers, summary, count)
             except SourceError as error:
-                seen = Sighting(summary.run_id, summary.as_of, set())
+                seen = CurrentRun(summary.run_id, summary.as_of, set())
                 failed[settings.name] = Plan(settings, source, seen, config.limits, trouble=str(error))
     return failed
 
@@ -57,7 +57,7 @@ def _replay(
 
     def new_plan(number: int) -> Plan:
         # Below zero, because a backfill in the same run numbers its slices from one.
-        return Plan(settings, source, Sighting(summary.run_id, summary.as_of, set()), config.limits, slice=-number)
+        return Plan(settings, source, CurrentRun(summary.run_id, summary.as_of, set()), config.limits, slice=-number)
 
     replay = Replay(con, config, new_plan(1), workers, writer.spool)
     for number, change in enumerate(source.history(start), 1):

@@ -21,18 +21,18 @@ from zooaudit.store.database import insert, transaction
 
 
 def check(
-    con: DuckDBPyConnection, config: Config, checks: Sequence[Check], judges: Workers, run_id: int, as_of: datetime
+    con: DuckDBPyConnection, config: Config, checks: Sequence[Check], suite_pool: Workers, run_id: int, as_of: datetime
 ) -> list[str]:
-    """Returns the names of the checks that are broken. `judges` runs Great Expectations."""
+    """Returns the names of the checks that are broken. `suite_pool` runs Great Expectations."""
 
     def judge(suite: Mapping[str, Any], rows: Any) -> Any:
-        (verdicts,) = judges.map(_judge, [[(suite, rows)]], alone=True)
+        (verdicts,) = suite_pool.map(_judge, [[(suite, rows)]], alone=True)
         if isinstance(verdicts, Died):
             raise ValueError("the process that ran the suite died")
         return verdicts
 
     state = fingerprints(con, config)
-    derive(con, config, checks, state)
+    derive(con, config, state)
     _place_skipped_files(con, config)
     state["unread"] = _unread_fingerprint(con)
     con.execute("SET VARIABLE audits_whole_config = ?", [_audits_whole_config(config)])

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-from zooaudit.cli._terminal import safe
+from zooaudit.core.wording import safe
 
 MOST_TABLES = 3
 

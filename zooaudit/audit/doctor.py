@@ -18,12 +18,13 @@ from zooaudit.core.errors import UsageError, ZooauditError
 from zooaudit.core.limits import MIB
 from zooaudit.core.times import now
 from zooaudit.core.wording import counted
-from zooaudit.graphs.conformance import require_runtimes
 from zooaudit.ingest.workers import Workers
+from zooaudit.operators.landing import require_runtimes
 from zooaudit.sources import open_source
 from zooaudit.sources.base import SourceError
 from zooaudit.sources.git_program import NOT_INSTALLED
 from zooaudit.store import schema
+from zooaudit.store.check_settings import settings_by_path
 from zooaudit.store.database import connect
 from zooaudit.store.warehouse import NAME, reading
 
@@ -65,9 +66,14 @@ def _config(config: Config) -> Iterator[Diagnosis]:
             except ZooauditError:
                 schema.create(con := stack.enter_context(connect()))
             running.start(con)
-            variants = running.variants(con, config)
-            enabled = (check for check in own if any(each.settings["enabled"] for each in variants(check)))
-            broken = {check.name: running.examine(con, check, variants(check), judge, 0, now()) for check in enabled}
+            variants = settings_by_path(con, config)
+            enabled = (
+                check for check in own if any(each.settings["enabled"] for each in variants(check.name, check.params))
+            )
+            broken = {
+                check.name: running.examine(con, check, variants(check.name, check.params), judge, 0, now())
+                for check in enabled
+            }
     for name, reason in broken.items():
         if reason:
             advice = f"Mend it, or set `enabled = false` under [checks.{name}]."

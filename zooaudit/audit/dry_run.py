@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from zooaudit.audit.derive import derive, fingerprints
 from zooaudit.audit.run import auditing
 from zooaudit.config.settings import Config
-from zooaudit.ingest.pools import Progress, hired
+from zooaudit.ingest.pools import Progress, worker_pools
 
 FILES = """
 WITH results AS (
@@ -50,12 +50,12 @@ def dry_run(config: Config, as_of: datetime | None, tell: Progress) -> DryRun:
     with tempfile.TemporaryDirectory() as folder:
         sources = tuple(replace(each, exclude=(*each.exclude, *_inside(config, each.url))) for each in config.sources)
         config = replace(config, warehouse=Path(folder), sources=sources)
-        with hired(config, tell) as crew, auditing(config, as_of=as_of, mail=False) as audit:
-            crew.judges.count = 0
+        with worker_pools(config, tell) as pools, auditing(config, as_of=as_of, mail=False) as audit:
+            pools.suite_pool.count = 0
             for stage in (audit.crawl, audit.read, audit.land):
                 stage()
             con = audit.writer.con
-            derive(con, config, audit.checks, fingerprints(con, config))
+            derive(con, config, fingerprints(con, config))
             files, claims, unmatched = (
                 [row for (row,) in con.execute(q).fetchall()] for q in (FILES, CLAIMS, UNMATCHED)
             )

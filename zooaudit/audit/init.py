@@ -10,11 +10,11 @@ from zooaudit.config.patterns import DATE, pattern
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.errors import UsageError
 from zooaudit.core.limits import Limits
-from zooaudit.formats import readers
 from zooaudit.reading.identify import identify
-from zooaudit.reading.input import HEAD_BYTES, Head
+from zooaudit.reading.input import HEAD_BYTES, Opening
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError
+from zooaudit.subjects import readers
 
 MOST_FILES = 20_000
 _DATE = re.compile(rf"(?<!\d)(?=20\d\d){DATE}(?!\d)")
@@ -74,9 +74,9 @@ def survey(settings: SourceConfig, scratch: Path) -> Survey:
 def _look(source: Source, entry: Entry) -> tuple[str | None, tuple[str, ...]]:
     try:
         with source.open(entry) as raw:
-            identity = identify(raw, entry.size, entry.path.rpartition("/")[2], {}, Limits())
+            identity = identify(raw, entry.size, entry.path.rpartition("/")[2], {}, Limits(), readers().values())
             raw.seek(0)
-            return identity.format, () if identity.format else Head(raw.read(HEAD_BYTES)).header.columns
+            return identity.format, () if identity.format else Opening(raw.read(HEAD_BYTES)).header.columns
     except OSError:
         return None, ()
 

@@ -1,4 +1,4 @@
-"""`zooaudit inspect`: reads one artifact into a scratch warehouse and describes it by `sql/inspect/`."""
+"""`zooaudit inspect`: reads one artifact into a scratch warehouse and describes it by `sql/SUBJECT/inspect.sql`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 from zooaudit import sql
 from zooaudit.audit.scratch import Scratch
 from zooaudit.config.settings import Config
+from zooaudit.subjects import SUBJECTS
 
 PROBLEMS = "SELECT line, code, message, companion FROM problems ORDER BY severity <> 'error', line"
 FILE = "SELECT sha256, size, wrappers FROM history.artifacts"
@@ -24,5 +25,5 @@ def inspect(path: Path, config: Config, input_shapes: Mapping[str, Sequence[int]
         if side.kind and side.status != "rejected":
             if side.kind == "graph":
                 scratch.judge()
-            found |= scratch.rows(sql.folder("inspect")[side.kind])[0]
+            found |= scratch.rows(sql.by_subject("inspect")[SUBJECTS[side.kind].name])[0]
         return {**found, "problems": scratch.rows(PROBLEMS)}

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import duckdb
 
-from zooaudit.alerts.notify import hush, notify
+from zooaudit.alerts.notify import drop_backfill_news, notify
 from zooaudit.audit.catch_up import catch_up
 from zooaudit.audit.check import check
 from zooaudit.audit.deadline import Deadline
@@ -19,12 +19,12 @@ from zooaudit.config.settings import Config
 from zooaudit.core.errors import ZooauditError, is_signal
 from zooaudit.core.summary import Summary
 from zooaudit.core.times import now, utc
-from zooaudit.graphs.conformance import require_runtimes
 from zooaudit.ingest.crawl import crawl
 from zooaudit.ingest.land import Landed, land
-from zooaudit.ingest.plan import Plan, Sighting
-from zooaudit.ingest.pools import Crew, hired
-from zooaudit.ingest.read import Harvest, read
+from zooaudit.ingest.plan import CurrentRun, Plan
+from zooaudit.ingest.pools import Pools, worker_pools
+from zooaudit.ingest.read import Read, read
+from zooaudit.operators.landing import require_runtimes
 from zooaudit.report import gather
 from zooaudit.sources import open_source
 from zooaudit.store import runs
@@ -37,14 +37,14 @@ Stage = Callable[[], None]
 class Audit:
     """What the stages of one run share."""
 
-    def __init__(self, config: Config, writer: Writer, crew: Crew, as_of: datetime, command: str, mail: bool) -> None:
-        self.config, self.writer, self.crew, self.mail, self.tell = config, writer, crew, mail, crew.tell
+    def __init__(self, config: Config, writer: Writer, pools: Pools, as_of: datetime, command: str, mail: bool) -> None:
+        self.config, self.writer, self.pools, self.mail, self.tell = config, writer, pools, mail, pools.tell
         self.command = command
         self.checks = all_checks(config)
         due = next_due(config.schedule, as_of) if command == "run" else None
         self.summary = Summary(runs.begin(writer.con, command, as_of, due), as_of, config.warehouse / NAME)
         self.plans: list[Plan] = []
-        self.harvest = Harvest()
+        self.harvest = Read()
         self.writes_report = True
 
     @property
@@ -52,14 +52,14 @@ class Audit:
         return self.crawl, self.read, self.land, self.check, self.publish, self.notify
 
     def crawl(self) -> None:
-        seen = Sighting(self.summary.run_id, self.summary.as_of, set())
+        seen = CurrentRun(self.summary.run_id, self.summary.as_of, set())
         sources = {settings.name: open_source(settings, self.config.warehouse) for settings in self.config.sources}
-        failed = catch_up(self.writer, self.config, sources, self.crew.readers, self.summary, self.count)
+        failed = catch_up(self.writer, self.config, sources, self.pools.readers, self.summary, self.count)
         self.plans = []
         for settings in self.config.sources:
             self.tell(f"Crawling {settings.name}")
             source, plan = sources[settings.name], failed.get(settings.name)
-            self.plans.append(plan or crawl(self.writer.con, self.config, settings, source, self.crew.readers, seen))
+            self.plans.append(plan or crawl(self.writer.con, self.config, settings, source, self.pools.readers, seen))
         self.summary.files_seen = sum(plan.files_seen for plan in self.plans)
 
     def read(self) -> None:
@@ -67,9 +67,9 @@ class Audit:
             self.tell(f"Reading {count:,} files: {done / max(total, 1):.0%}")
 
         if count := sum(len(plan.contents) for plan in self.plans):
-            self.crew.warm_up()
+            self.pools.warm_up()
             progress(0, 1)
-        self.harvest = read(self.plans, self.config.limits, self.crew.readers, self.writer.spool, progress)
+        self.harvest = read(self.plans, self.config.limits, self.pools.readers, self.writer.spool, progress)
 
     def land(self) -> None:
         self.tell("Landing")
@@ -86,7 +86,7 @@ class Audit:
     def check(self) -> None:
         self.tell("Checking")
         summary = self.summary
-        broken = check(self.writer.con, self.config, self.checks, self.crew.judges, summary.run_id, summary.as_of)
+        broken = check(self.writer.con, self.config, self.checks, self.pools.suite_pool, summary.run_id, summary.as_of)
         summary.reasons += [f"check {name} is broken" for name in broken]
         summary.reasons += runs.unread(self.writer.con, [source.name for source in self.config.sources])
 
@@ -111,7 +111,7 @@ class Audit:
 
     def notify(self) -> None:
         if self.command == "backfill":
-            outcome = hush(self.writer.con)
+            outcome = drop_backfill_news(self.writer.con)
         elif self.mail:
             self.tell("Mailing")
             outcome = notify(self.writer.con, self.config, self.summary.run_id, self.summary.as_of)
@@ -139,16 +139,16 @@ def auditing(
     deadline = Deadline(config.timeout_minutes if command == "run" else None)
     with (
         reported(config, mail=mail and command != "backfill"),
-        hired(config) as crew,
-        writing(config.warehouse, wait_s=wait_s, memory_mb=config.memory_mb, tell=crew.tell) as writer,
+        worker_pools(config) as pools,
+        writing(config.warehouse, wait_s=wait_s, memory_mb=config.memory_mb, tell=pools.tell) as writer,
     ):
-        audit = Audit(config, writer, crew, utc(as_of) if as_of else now(), command, mail)
-        audit.tell = deadline.checking(crew.tell)
+        audit = Audit(config, writer, pools, utc(as_of) if as_of else now(), command, mail)
+        audit.tell = deadline.checking(pools.tell)
         try:
             with (
                 explained(config.warehouse),
                 interruptible(writer.interrupt),
-                deadline.enforced(writer.interrupt, crew.dismiss),
+                deadline.enforced(writer.interrupt, pools.dismiss),
             ):
                 yield audit
         except Exception as error:

@@ -10,23 +10,24 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.audit.derive import locate
 from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import number
 from zooaudit.core.times import now
-from zooaudit.formats import readers
 from zooaudit.graphs import conformance
 from zooaudit.ingest.crawl import crawl_entries
 from zooaudit.ingest.land import land
-from zooaudit.ingest.plan import Sighting
+from zooaudit.ingest.plan import CurrentRun
 from zooaudit.ingest.read import read
 from zooaudit.ingest.workers import Workers
+from zooaudit.operators.landing import land_runtimes, require_runtimes
 from zooaudit.sources.base import Entry
 from zooaudit.sources.folder import Folder
 from zooaudit.store import schema
 from zooaudit.store.database import as_dicts, connect
+from zooaudit.store.timeline import locate
+from zooaudit.subjects import readers
 
 SOURCE, PATH = "scratch", "artifact"
 
@@ -46,7 +47,7 @@ class Scratch:
     """The files that are added become, in that order, the versions of one lineage."""
 
     def __init__(self, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> None:
-        conformance.require_runtimes(config)
+        require_runtimes(config)
         self.config, self.input_shapes = config, input_shapes
         self.con: DuckDBPyConnection = connect()
         self._given = (
@@ -72,7 +73,7 @@ class Scratch:
         config = replace(self.config, artifacts=(self._settings,))
         entries = {entry.path: entry for entry in _entries(source, path)}
         plan = crawl_entries(
-            self.con, config, settings, source, Workers(0), Sighting(self._added, now(), set()), entries
+            self.con, config, settings, source, Workers(0), CurrentRun(self._added, now(), set()), entries
         )
         with tempfile.TemporaryDirectory() as spool:
             land(self.con, [plan], read([plan], config.limits, Workers(0), Path(spool)))
@@ -96,10 +97,10 @@ class Scratch:
         """A built-in runtime, as if it were a catalog in a file."""
         self._added += 1
         self._settings = {"match": ("**",)}
-        conformance.land_runtimes(self.con, [name])
+        land_runtimes(self.con, [name])
         side = Side(name, number(name, self._added), "catalog", "built-in", "ok", [])
         values = {"id": side.version_id, "source": SOURCE, "path": PATH, "now": now(), "order": self._added}
-        sql.run(self.con, sql.folder("derived")["runtime_as_catalog"], values)
+        sql.run(self.con, sql.folder("derive")["runtime_as_catalog"], values)
         return side
 
     def settle(self) -> None:
@@ -110,8 +111,8 @@ class Scratch:
 
     def judge(self) -> None:
         """After `settle`: holds the graphs against the runtimes of their framework, and lands no others."""
-        conformance.land_runtimes(self.con, conformance.runtimes_for(self.con))
-        self.need(sql.folder("derived")["conformance"])
+        land_runtimes(self.con, conformance.runtimes_for(self.con))
+        self.need(sql.folder("derive")["conformance"])
         conformance.judge(self.con)
 
     def need(self, *queries: str) -> None:

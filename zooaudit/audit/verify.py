@@ -17,6 +17,7 @@ from zooaudit.core.wording import counted
 from zooaudit.sources.base import Archived, Entry, Source
 from zooaudit.store import generations, integrity, runs, schema
 from zooaudit.store.warehouse import NAME, peeking, reading, restore_command
+from zooaudit.subjects import PART_TABLES
 
 GRACE = timedelta(minutes=30)
 OLDEST = timedelta(days=2)
@@ -108,7 +109,7 @@ def _difference(source: Source, entry: Entry | None, size: int, sha256: str) -> 
 def _defects(con: DuckDBPyConnection, deep: bool) -> list[str]:
     """An older format has other tables, and is verified once a run has upgraded it."""
     is_current = schema.stored_version(con) == schema.format_version()
-    return list(integrity.defects(con, deep=deep)) if is_current else []
+    return list(integrity.defects(con, PART_TABLES, deep=deep)) if is_current else []
 
 
 def _last_run(con: DuckDBPyConnection) -> Diagnosis | None:

@@ -67,7 +67,7 @@ def _compare(con: DuckDBPyConnection, old: Version, new: Version) -> bool:
     """Stores the differences, and says whether any is harmful."""
     parts = [old.part_id, new.part_id]
     values = {"old": old.part_id, "new": new.part_id, "alike": old.format == new.format}
-    con.execute(sql.folder("derived")["catalog_differences"], values)
+    con.execute(sql.folder("derive")["catalog_differences"], values)
     con.execute("INSERT INTO store.catalog_comparisons VALUES (?, ?)", parts)
     query = "FROM store.catalog_differences WHERE old_part = ? AND new_part = ? AND effect <> 'harmless' LIMIT 1"
     return bool(con.execute(query, parts).fetchall())

@@ -14,17 +14,14 @@ from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.rows import SEVERITIES
-from zooaudit.results import detection
+from zooaudit.subjects import SUBJECTS
 
 CATEGORIES = (
     *("validation", "expectation", "format_drift", "catalog_drift"),
     *("model_drift", "conformance", "regression", "coverage"),
 )
-KINDS = ("graph", "catalog", "tuning", "profile", "benchmark")
 HEADER_KEYS = ("title", "advice", "category", "severity", "params", "reads", "baseline", "compares", "grows")
 SUITE_KEYS = ("title", "advice", "category", "severity", "reads", "view")
-DETECTOR = "series_slower"
-"""The check whose parameters also steer the detector."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +107,7 @@ def _check(name: str, text: str) -> Check:
         name,
         keys,
         query=text,
-        params={**detection.DEFAULTS, **params} if name == DETECTOR else params,
+        params=params,
         baseline=keys.get("baseline"),
         compares=keys.get("compares"),
         grows_quietly=keys.get("grows") == "quietly",
@@ -141,7 +138,11 @@ def _misspelt(keys: Iterable[str], known: tuple[str, ...]) -> str | None:
 def _described(name: str, keys: Mapping[str, Any], **fields: Any) -> Check:
     reads = tuple(kind.strip() for kind in str(keys.get("reads", "")).split(",") if kind.strip())
     category, severity = keys.get("category", "validation"), keys.get("severity", "warning")
-    for word, known in ((category, CATEGORIES), (severity, SEVERITIES), *((kind, (*KINDS, "any")) for kind in reads)):
+    for word, known in (
+        (category, CATEGORIES),
+        (severity, SEVERITIES),
+        *((kind, (*SUBJECTS, "any")) for kind in reads),
+    ):
         if word not in known:
             return Check(name, error=f"its header has the unknown word `{word}`{nearest(str(word), known)}")
     return Check(

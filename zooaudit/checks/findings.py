@@ -9,10 +9,11 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.checks import running
 from zooaudit.checks.definitions import Check
-from zooaudit.checks.running import Judge, Variant
+from zooaudit.checks.running import Judge
 from zooaudit.config.settings import Config
 from zooaudit.core.arrow import to_batch
 from zooaudit.core.ids import digest
+from zooaudit.store.check_settings import CheckSettings, settings_by_path
 
 BROKEN = Check(
     "check_broken",
@@ -62,12 +63,12 @@ def examine_all(
 ) -> Callable[[], list[str]]:
     """Examines now. The function that it returns records the findings, and names the broken checks."""
     running.start(con)
-    variants_of, inputs = running.variants(con, config), due(con, checks, state)
+    variants_of, inputs = settings_by_path(con, config), due(con, checks, state)
     ran: list[Ran] = []
     errors: dict[str, str | None] = {}
     for check in sorted(checks, key=lambda check: check.suite is not None):  # suites last: their process is starting
         if check.name in inputs:
-            variants = variants_of(check)
+            variants = variants_of(check.name, check.params)
             enabled = any(variant.settings["enabled"] for variant in variants)
             has_subjects = not check.reads or check.reads[0] in state
             error = running.examine(con, check, variants, judge, run_id, as_of) if enabled and has_subjects else None
@@ -76,8 +77,8 @@ def examine_all(
     names = {BROKEN.name, *(check.name for check in checks)}
     for (name,) in con.execute("SELECT check_name FROM store.check_results").fetchall():
         if name not in names:
-            ran += _rows(Check(name), [Variant({}, [])], None, None, retired=True)
-    ran += _rows(BROKEN, [Variant({}, [])], None, None, retired=False)
+            ran += _rows(Check(name), [CheckSettings({}, [])], None, None, retired=True)
+    ran += _rows(BROKEN, [CheckSettings({}, [])], None, None, retired=False)
     con.execute(
         """INSERT INTO examined BY NAME
         SELECT $check AS check_name, 0 AS variant, name AS subject, error IS NOT NULL AS failed,
@@ -92,13 +93,15 @@ def examine_all(
         con.execute("CREATE OR REPLACE TEMP TABLE ran AS FROM incoming")
         con.unregister("incoming")
         con.execute("SET VARIABLE run_id = ?", [run_id])
-        con.execute(sql.folder("derived")["findings"])
+        con.execute(sql.folder("derive")["findings"])
         return [name for name, error in errors.items() if error]
 
     return record
 
 
-def _rows(check: Check, variants: list[Variant], inputs: str | None, error: str | None, *, retired: bool) -> list[Ran]:
+def _rows(
+    check: Check, variants: list[CheckSettings], inputs: str | None, error: str | None, *, retired: bool
+) -> list[Ran]:
     return [
         Ran(
             check.name,

@@ -1,17 +1,15 @@
 """Runs checks into the temporary table `examined`, one row per subject. A broken check costs only itself."""
 
-import json
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
 from zooaudit.checks.definitions import Check
-from zooaudit.config.settings import Config
+from zooaudit.store.check_settings import CheckSettings
 
 COLUMNS = {
     "subject": "VARCHAR",
@@ -42,36 +40,18 @@ Judge = Callable[[Mapping[str, Any], Any], Any]
 """From a suite and an Arrow table of its view to an Arrow table with such columns; ValueError if it is broken."""
 
 
-class Variant(NamedTuple):
-    """One set of settings of a check, and where it holds."""
-
-    settings: Mapping[str, Any]
-    places: list[str]
-    """Values of `store.places.checks`. Empty for the first variant, which holds everywhere else."""
-
-
-def variants(con: DuckDBPyConnection, config: Config) -> Callable[[Check], list[Variant]]:
-    rows = con.execute("SELECT DISTINCT checks FROM store.places WHERE checks IS NOT NULL ORDER BY ALL").fetchall()
-    own = {text: json.loads(text) for (text,) in rows}
-
-    def of(check: Check) -> list[Variant]:
-        usual = {"enabled": True, **check.params, **config.checks.get(check.name, {})}
-        groups = defaultdict(list)
-        for text, settings in own.items():
-            if check.name in settings:
-                groups[json.dumps(settings[check.name], sort_keys=True)].append(text)
-        return [Variant(usual, []), *(Variant(usual | json.loads(text), places) for text, places in groups.items())]
-
-    return of
-
-
 def start(con: DuckDBPyConnection) -> None:
     columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
     con.execute(f"CREATE OR REPLACE TEMP TABLE examined (check_name VARCHAR, variant INTEGER, {columns})")
 
 
 def examine(
-    con: DuckDBPyConnection, check: Check, its_variants: Iterable[Variant], judge: Judge, run_id: int, as_of: datetime
+    con: DuckDBPyConnection,
+    check: Check,
+    its_variants: Iterable[CheckSettings],
+    judge: Judge,
+    run_id: int,
+    as_of: datetime,
 ) -> str | None:
     """Returns why the check is broken, if it is. Not in a transaction, which a broken one would abort."""
     if check.error:

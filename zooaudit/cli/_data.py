@@ -10,7 +10,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TextIO
 
-from zooaudit.cli._terminal import safe
+from zooaudit.core.wording import safe
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 

@@ -8,8 +8,8 @@ from typing import Any, TextIO
 
 import click
 
-from zooaudit.cli._terminal import safe
 from zooaudit.core.progress import Notice
+from zooaudit.core.wording import safe
 
 COLOURS = {"error": "red", "warning": "yellow", "good": "green"}
 

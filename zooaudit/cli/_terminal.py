@@ -1,15 +1,9 @@
 """Text for a terminal. Whatever came from a user's files passes through `safe`."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def safe(text: object) -> str:
-    """On one line, with control characters spelt out, so that a name cannot move the cursor or forge a line."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+from zooaudit.core.wording import safe
 
 
 def cell(value: Any) -> str:

@@ -49,19 +49,19 @@ def command(folder: Path) -> int:
     from zooaudit.core.arrow import spare_pandas
     from zooaudit.core.times import now
     from zooaudit.demo import story
-    from zooaudit.ingest.pools import hired
+    from zooaudit.ingest.pools import worker_pools
 
     spare_pandas()
     story.clear(folder)
     say(f"A simulated zoo in {folder}: real architectures, invented timings.", "bold")
     zoo = story.Story(folder, now())
     config = load(zoo.config)
-    with hired(config) as crew:
-        crew.warm_up()
+    with worker_pools(config) as pools:
+        pools.warm_up()
         for stretch in zoo.stretches():
             say()
             say_all(f"  Night {night:>2}  {event}" for night, event in stretch.events)
-            with progress() as crew.tell:
+            with progress() as pools.tell:
                 summary = _audit(config, stretch.as_of, as_flow=stretch.night == story.LAST)
             mailed = "one mail" if summary.news else "nothing to mail"
             say(

@@ -34,7 +34,7 @@ def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int
 
     from zooaudit.alerts.channels.mail import message
     from zooaudit.alerts.channels.mail.smtp import Server, Undelivered
-    from zooaudit.alerts.notify import keepers
+    from zooaudit.alerts.notify import default_recipients
     from zooaudit.config.loading import load
     from zooaudit.core.times import now
 
@@ -45,7 +45,7 @@ def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int
         raise UsageError(f"{wrong[0]!r} is not one mail address.")
     content, status = message.trial(settings.mail.subject_prefix), 0
     with Server(settings.mail) as server:
-        for address in to or keepers(settings):
+        for address in to or default_recipients(settings):
             try:
                 server.send(message.message(content, settings.mail.sender, address, uuid.uuid4().hex, now()))
                 say(f"{server.name} took a test mail for {address}.", "good")

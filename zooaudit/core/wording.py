@@ -1,4 +1,13 @@
-"""Counts and amounts in words, as the macros of the same names in `sql/views/wording.sql` write them."""
+"""Counts and amounts in words, as the macros of the same names in `sql/files/views/wording.sql` write them."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: object) -> str:
+    """On one line, with control characters spelt out, so that a name cannot move the cursor or forge a line."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,53 +1,9 @@
-"""Lands the tables of the built-in runtimes, and holds graphs against them by `sql/derived/conformance.sql`."""
-
-import re
-from collections.abc import Iterable
-from functools import cache
-from typing import Any
+"""Judges graphs by the built-in runtimes, with `sql/graphs/derive/conformance.sql`."""
 
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.config.loading import nearest
-from zooaudit.config.settings import Config
-from zooaudit.core.errors import UsageError
-from zooaudit.core.ids import digest
-from zooaudit.operators import releases
-from zooaudit.operators import runtimes as built_in
-from zooaudit.operators.rows import CatalogAttr, CatalogOp
-from zooaudit.store.database import insert, insert_arrow
-
-_TVM = re.compile(r"tvm v?\d+\.\d+\S*", re.I)
-
-
-def require_runtimes(config: Config) -> None:
-    """Refuses a `runtime` setting that names neither a built-in runtime nor, for tuning logs, a TVM release."""
-    for name in (block["runtime"] for block in config.artifacts if "runtime" in block):
-        if name not in built_in.names() and not _TVM.fullmatch(name):
-            is_tvm = name.lower().startswith("tvm")
-            hint = "; give its release, as in `tvm 0.12`." if is_tvm else near_runtime(name)
-            raise UsageError(f"{config.file}: `runtime` is `{name}`, which is no built-in runtime{hint}")
-
-
-def near_runtime(name: str) -> str:
-    """The end of a sentence about an unknown runtime. Dates are all much alike, so a common start counts first."""
-    return nearest(name, [each for each in built_in.names() if each.startswith(name.lower())] or built_in.names())
-
-
-@cache
-def tables_digest() -> str:
-    """Changes with what `land_runtimes` would land, and costs no import of onnx."""
-    return digest(releases.fingerprint(), built_in.VERSION, built_in.describe(built_in.ONNX))
-
-
-def land_runtimes(con: DuckDBPyConnection, names: Iterable[str] | None = None) -> None:
-    """Replaces the runtimes in the warehouse with these, by default all."""
-    con.execute("DELETE FROM store.runtimes; DELETE FROM store.runtime_op_rows; DELETE FROM store.runtime_attr_rows")
-    chosen = tuple(built_in.names() if names is None else names)
-    insert(con, "store.runtimes", [built_in.describe(name) for name in chosen])
-    if chosen:
-        for table, batches in zip(("runtime_op_rows", "runtime_attr_rows"), _tables(chosen), strict=True):
-            insert_arrow(con, f"store.{table}", batches)
+from zooaudit.operators import runtimes
 
 
 def judge(con: DuckDBPyConnection, *, anew: bool = False) -> None:
@@ -55,25 +11,10 @@ def judge(con: DuckDBPyConnection, *, anew: bool = False) -> None:
     if anew:
         con.execute("DELETE FROM store.judged; DELETE FROM store.causes")
     if con.execute("FROM store.model_rows ANTI JOIN store.judged USING (part_id) LIMIT 1").fetchall():
-        con.execute(sql.folder("derived")["conformance"])
+        con.execute(sql.folder("derive")["conformance"])
 
 
 def runtimes_for(con: DuckDBPyConnection) -> list[str]:
     """The runtimes of the frameworks that the warehouse has graphs of."""
     frameworks = {framework for (framework,) in con.execute("SELECT framework FROM store.model_rows").fetchall()}
-    return [name for name in built_in.names() if name.split()[0] in frameworks]
-
-
-@cache
-def _tables(names: tuple[str, ...]) -> tuple[Any, ...]:
-    import pyarrow as pa
-
-    from zooaudit.core.arrow import to_batch
-
-    def table(row_type: type, which: int) -> Any:
-        batches = {name: to_batch(row_type, built_in.rows(name)[which]) for name in names}
-        return pa.Table.from_batches(
-            batch.append_column("runtime", pa.repeat(name, batch.num_rows)) for name, batch in batches.items()
-        )
-
-    return table(CatalogOp, 0), table(CatalogAttr, 1)
+    return [name for name in runtimes.names() if name.split()[0] in frameworks]

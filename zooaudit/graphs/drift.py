@@ -9,7 +9,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from zooaudit.graphs.edits import Operator, Structure, changes
-from zooaudit.operators.releases import mxnet_names
+from zooaudit.operators.runtimes import mxnet_names
 from zooaudit.store.database import insert
 
 PAIRS_AT_ONCE = 200

@@ -5,7 +5,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from zooaudit.core.errors import UsageError
-from zooaudit.graphs.conformance import near_runtime
+from zooaudit.operators.landing import near_runtime
 
 MODELS = """
 SELECT source, path, judged_by, if(bool_or(effect = 'breaks'), 'breaks', 'changes') AS outcome, loads,

@@ -1,4 +1,4 @@
-"""Rows of model graphs, and the framework-neutral workload that graphs share with tuning logs."""
+"""Rows of model graphs."""
 
 from typing import NamedTuple
 
@@ -69,22 +69,3 @@ class Fault(NamedTuple):
     line: int | None = None
     runtime: str | None = None  # a built-in runtime such as "ncnn 20260526"; None: all of the framework
     severity: Severity = "warning"  # when not refused
-
-
-class Workload(NamedTuple):
-    """A convolution or dense layer in neutral terms. Built by `formats.base.workloads`."""
-
-    workload_id: str
-    op: str
-    input: list[int]
-    kernel: list[int]
-    strides: list[int] | None
-    padding: list[int] | None
-    dilation: list[int] | None
-    output_padding: list[int] | None
-    groups: int | None
-    dtype: str
-    out_dtype: str
-    layout: str | None
-    macs: int | None
-    label: str

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 
-class Ties:
+class CompanionGroups:
     def __init__(self) -> None:
         self._neighbours: dict[str, set[str]] = defaultdict(set)
 

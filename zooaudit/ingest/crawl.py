@@ -12,12 +12,12 @@ from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.files import File
 from zooaudit.core.ids import digest
-from zooaudit.formats import readers
-from zooaudit.ingest.plan import Plan, Planner, Sighting, settled_marks
+from zooaudit.ingest.plan import CurrentRun, Plan, Planner, settled_marks
 from zooaudit.ingest.probe import ARCHIVED, PASSING, WORKER_DIED, Probe, Request, probe_files
 from zooaudit.ingest.workers import Died, Workers, batched
 from zooaudit.reading.identify import Identity
 from zooaudit.sources.base import Entry, Source, SourceError
+from zooaudit.subjects import readers
 
 OVER_LIMIT = """
 SELECT path FROM store.files WHERE source = ? AND (sha256 IS NULL OR version_id IN (
@@ -27,7 +27,7 @@ SELECT path FROM store.files WHERE source = ? AND (sha256 IS NULL OR version_id 
 
 
 def crawl(
-    con: DuckDBPyConnection, config: Config, settings: SourceConfig, source: Source, workers: Workers, seen: Sighting
+    con: DuckDBPyConnection, config: Config, settings: SourceConfig, source: Source, workers: Workers, seen: CurrentRun
 ) -> Plan:
     """A source that cannot be listed, or is suddenly empty, gives a plan with `trouble` that changes nothing."""
     try:
@@ -43,7 +43,7 @@ def crawl_entries(
     settings: SourceConfig,
     source: Source,
     workers: Workers,
-    seen: Sighting,
+    seen: CurrentRun,
     entries: Mapping[str, Entry],
     slice_number: int = 0,
 ) -> Plan:

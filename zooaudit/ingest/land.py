@@ -13,13 +13,13 @@ from zooaudit.core.arrow import to_batch
 from zooaudit.core.files import Content, Part
 from zooaudit.core.ids import number
 from zooaudit.core.rows import Problem
-from zooaudit.graphs.rows import Workload
 from zooaudit.ingest.plan import Job, Plan, over_limit_id
 from zooaudit.ingest.probe import PASSING
-from zooaudit.ingest.read import Harvest
+from zooaudit.ingest.read import Read
+from zooaudit.operators.rows import Workload
 from zooaudit.reading.batches import KEPT_WHEN_REJECTED
-from zooaudit.records import TABLES
 from zooaudit.store.database import insert, insert_arrow, transaction
+from zooaudit.subjects import TABLES
 
 FATAL = PASSING | {"over_limit", "unstorable_value"}
 """These reject a whole file. Any other rejection of one part of a log only says that the part has no good line."""
@@ -39,7 +39,7 @@ class PartCount(NamedTuple):
     row_count: int
 
 
-def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Harvest) -> Landed:
+def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Read) -> Landed:
     settled = _Settled(harvest)
     for plan in plans:
         settled.add(plan)
@@ -66,7 +66,7 @@ def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Harvest) -> La
 class _Settled:
     """The status of each new content, from the outcomes of its parts."""
 
-    def __init__(self, harvest: Harvest) -> None:
+    def __init__(self, harvest: Read) -> None:
         self.contents: list[Content] = []
         self.parts: list[Part] = []
         self.problems: dict[int, Problem] = {}
@@ -135,7 +135,7 @@ class _Settled:
         self.problems[content.content_id] = problem
 
 
-def _code(harvest: Harvest, job: Job) -> str | None:
+def _code(harvest: Read, job: Job) -> str | None:
     rejection = harvest.outcomes[job.part_id].rejection
     return rejection.code if rejection else None
 

@@ -12,13 +12,13 @@ from zooaudit.core.files import Content, File, Part, Version
 from zooaudit.core.ids import digest, number
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
-from zooaudit.formats import readers
 from zooaudit.ingest.probe import Mark, Probe
 from zooaudit.reading.batches import Span
 from zooaudit.sources.base import Entry, Origin, Source
+from zooaudit.subjects import readers
 
 
-class Sighting(NamedTuple):
+class CurrentRun(NamedTuple):
     """The run that sees the files."""
 
     run_id: int
@@ -54,7 +54,7 @@ class Plan:
 
     settings: SourceConfig
     source: Source
-    seen: Sighting
+    seen: CurrentRun
     limits: Limits
     trouble: str | None = None
     recipes: str | None = None

@@ -10,41 +10,41 @@ from zooaudit.ingest.workers import Workers
 Progress = Callable[[str], None]
 
 
-class Crew:
+class Pools:
     def __init__(self, config: Config, tell: Progress) -> None:
         self.tell = tell
         self.readers = Workers(config.workers, prepare=_prepare_reader)
-        self.judges = Workers(min(self.readers.count, 1))
+        self.suite_pool = Workers(min(self.readers.count, 1))
         self._warm = False
 
     def warm_up(self) -> None:
         """Starts importing Great Expectations now, beside other work."""
-        if self.judges.count and not self._warm:
-            self.judges.submit(_warm_up)
+        if self.suite_pool.count and not self._warm:
+            self.suite_pool.submit(_warm_up)
             self._warm = True
 
     def dismiss(self) -> None:
         """Ends the processes, whatever they are doing."""
         self.readers.close()
-        self.judges.close()
+        self.suite_pool.close()
 
 
-_HIRED: ContextVar[Crew | None] = ContextVar("crew", default=None)
+_HIRED: ContextVar[Pools | None] = ContextVar("pools", default=None)
 
 
 @contextmanager
-def hired(config: Config, tell: Progress = lambda _: None) -> Iterator[Crew]:
-    """A new crew, or that of an enclosing `hired`: so it reaches through a flow, whose parameters must be data."""
-    if crew := _HIRED.get():
-        yield crew
+def worker_pools(config: Config, tell: Progress = lambda _: None) -> Iterator[Pools]:
+    """A new pools, or that of an enclosing `worker_pools`: so it reaches through a flow, whose parameters must be data."""
+    if pools := _HIRED.get():
+        yield pools
         return
-    crew = Crew(config, tell)
-    token = _HIRED.set(crew)
+    pools = Pools(config, tell)
+    token = _HIRED.set(pools)
     try:
-        yield crew
+        yield pools
     finally:
         _HIRED.reset(token)
-        crew.dismiss()
+        pools.dismiss()
 
 
 def _prepare_reader() -> None:

@@ -7,11 +7,11 @@ from typing import Any, BinaryIO, NamedTuple
 
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Problem
-from zooaudit.formats import readers
 from zooaudit.reading.identify import Identity, identify
 from zooaudit.reading.input import over_limit
 from zooaudit.sources.base import Archived, Entry, Replaced, Source, Unreachable
 from zooaudit.sources.folder import Folder
+from zooaudit.subjects import readers
 
 CHUNK_BYTES = 16 * MIB
 BEING_WRITTEN = Problem(
@@ -66,7 +66,9 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
     try:
         with source.open(entry) as raw:
             entry = as_opened(source, entry, raw)
-            identity = identify(raw, entry.size, entry.path.rpartition("/")[2], request.settings, limits)
+            identity = identify(
+                raw, entry.size, entry.path.rpartition("/")[2], request.settings, limits, readers().values()
+            )
             if entry.size > limits.file_bytes:
                 problem = over_limit("the file", "file_bytes", limits.file_bytes).problem
                 return Probe(entry, None, identity._replace(problem=problem) if identity.format else identity)

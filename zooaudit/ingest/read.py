@@ -18,7 +18,7 @@ LARGE_BYTES = 128 * MIB
 
 
 @dataclass
-class Harvest:
+class Read:
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     """By part."""
     files: dict[str, list[Path]] = field(default_factory=lambda: defaultdict(list))
@@ -31,9 +31,9 @@ def read(
     workers: Workers,
     spool: Path,
     progress: Callable[[int, int], None] | None = None,
-) -> Harvest:
+) -> Read:
     """`progress` is told the bytes done and the bytes to do."""
-    harvest, sizes, done = Harvest(), {job.part_id: job.size for plan in plans for job in plan.jobs}, 0
+    harvest, sizes, done = Read(), {job.part_id: job.size for plan in plans for job in plan.jobs}, 0
     total = sum(sizes.values())
     for plan, alone in itertools.product(plans, (False, True)):
         work: Callable[[Sequence[Job]], Spooled | Parcel] = partial(read_jobs, plan.source, limits, spool)

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from zooaudit.core.errors import ZooauditError
 from zooaudit.core.limits import Limits
-from zooaudit.formats import readers
 from zooaudit.ingest.plan import Job
 from zooaudit.ingest.spool import Outcome, read_jobs
 from zooaudit.sources.base import Source
 from zooaudit.sources.cache import SCRATCH
+from zooaudit.subjects import readers
 
 
 class Parcel(NamedTuple):

@@ -14,14 +14,14 @@ from duckdb import DuckDBPyConnection
 from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config
 from zooaudit.core.files import Content, File, Part, Version
-from zooaudit.formats import readers
-from zooaudit.ingest.companions import Ties
+from zooaudit.ingest.companions import CompanionGroups
 from zooaudit.ingest.crawl import look_at
 from zooaudit.ingest.plan import Plan, Planner, companion_paths
 from zooaudit.ingest.probe import PASSING, Mark, Request
-from zooaudit.ingest.read import Harvest, read
+from zooaudit.ingest.read import Read, read
 from zooaudit.ingest.workers import Workers
 from zooaudit.sources.base import Change, Entry
+from zooaudit.subjects import readers
 
 SMALL_BYTES = 256 * 1024
 """A commit that brings less is read in this process: handing it to a worker would take longer than reading it."""
@@ -37,12 +37,12 @@ class Replay:
         self.versions: dict[str, Version] = {}
         self.unread: set[str] = set()
         """Paths of which some version could not be read, for a cause that may pass."""
-        self._ties = Ties()
+        self._groups = CompanionGroups()
         self._settings = cache(partial(settings_for, config, plan.settings))
         self.begin(plan)
 
     def begin(self, plan: Plan) -> None:
-        self.plan, self.harvest = plan, Harvest()
+        self.plan, self.harvest = plan, Read()
         self.parts: dict[int, list[Part]] = {}
         """Of the contents that are read but not landed, if a longer version can keep them."""
         self.bytes_seen = 0
@@ -60,7 +60,7 @@ class Replay:
         )
         self.versions = {row[2]: Version(*row) for row in versions.fetchall()}
         for path, file in self.files.items():
-            self._ties.add(path, companion_paths(path, file.format))
+            self._groups.add(path, companion_paths(path, file.format))
             if (entry := listing.entries.get(path)) and entry.stamp is not None and entry.stamp == file.stamp:
                 self.entries[path] = entry
         paths = sorted((listing.entries.keys() | self.files.keys()) - self.entries.keys())
@@ -79,11 +79,11 @@ class Replay:
         requests = [Request(entry, self._settings(path), marks.get(path)) for path, entry in written.items()]
         probes, probed = look_at(step, self._workers_for(size), requests, self.entries)
         for path, file in probed.items():
-            self._ties.add(path, companion_paths(path, file.format))
+            self._groups.add(path, companion_paths(path, file.format))
             if file.stamp is None:
                 self.unread.add(path)
 
-        paths = sorted(path for path in self._ties.around(change.entries) if path in self.entries)
+        paths = sorted(path for path in self._groups.around(change.entries) if path in self.entries)
         before = {path: self.files[path] for path in paths if path in self.files}
         planner = _Planner(self.con, step, self.entries, probes, before, self._settings, replay=self, marks=marks)
         planner.add_folder({path: probed.get(path) or before[path] for path in paths})
@@ -122,7 +122,7 @@ class Replay:
         row = self.con.execute(query).fetchone()
         return Content(*row) if row else None
 
-    def _gather(self, step: Plan, harvest: Harvest) -> None:
+    def _gather(self, step: Plan, harvest: Read) -> None:
         self.plan.versions += step.versions
         self.plan.contents |= step.contents
         self.plan.refusals |= step.refusals

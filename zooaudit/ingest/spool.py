@@ -14,14 +14,13 @@ import pyarrow as pa
 from zooaudit.core.arrow import UNSTORABLE, to_batch
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
-from zooaudit.formats import readers
 from zooaudit.ingest.plan import Job
 from zooaudit.ingest.probe import unreadable
 from zooaudit.ingest.verified import verified
 from zooaudit.reading import batches as reading
 from zooaudit.reading.contract import Rejected
-from zooaudit.records import TABLES
 from zooaudit.sources.base import Source
+from zooaudit.subjects import TABLES, readers
 
 HELD_ROWS = 2048  # few enough to still be in the CPU's cache when they are turned into columns
 PACKED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)  # a quarter of the disk, for little time

@@ -1,4 +1,4 @@
-"""Rows of operator catalogs: those in a zoo, and the built-in tables of real runtimes."""
+"""Rows of operator catalogs, in a zoo or built in, and the workloads that graphs share with tuning logs."""
 
 from typing import NamedTuple
 
@@ -32,8 +32,27 @@ class CatalogAttr(NamedTuple):
     name: str
     key: str  # what a graph writes: the id in ncnn, else the name
     type: str | None = None
-    default_value: str | None = None  # in the one spelling of `formats.base.defaults`
+    default_value: str | None = None  # in the one spelling of `operators.defaults`
     default_key: str | None = None  # of the attribute whose value is the default
     required: bool | None = None
     choices: list[str] | None = None
     extra: Json | None = None
+
+
+class Workload(NamedTuple):
+    """A convolution or dense layer in neutral terms. Built by `operators.workloads`."""
+
+    workload_id: str
+    op: str
+    input: list[int]
+    kernel: list[int]
+    strides: list[int] | None
+    padding: list[int] | None
+    dilation: list[int] | None
+    output_padding: list[int] | None
+    groups: int | None
+    dtype: str
+    out_dtype: str
+    layout: str | None
+    macs: int | None
+    label: str

@@ -1,15 +1,19 @@
 """The built-in runtimes as catalogs: takes a runtime's name, gives its operators and attributes as rows."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping, Set
 from functools import cache
+from importlib.resources import files
 from typing import Any, NamedTuple
 
-from zooaudit.operators import releases
+import orjson
+
 from zooaudit.operators.defaults import spelled
 from zooaudit.operators.rows import CatalogAttr, CatalogOp
 from zooaudit.reading.input import to_json
 
+_FOLDER = files("zooaudit.operators").joinpath("tables/runtimes")
 ONNX = "onnx"
 """Has no table of ours: the installed `onnx` package describes it, and takes half a second to import."""
 TABLED = ("mxnet", "ncnn")
@@ -24,15 +28,43 @@ class Runtime(NamedTuple):
     is_default: bool
 
 
+@cache
+def releases(framework: str) -> tuple[str, ...]:
+    """Names such as "ncnn 20221128", oldest first."""
+    stems = [file.name.removesuffix(".json") for file in _FOLDER.iterdir() if file.name.startswith(f"{framework}-")]
+    return tuple(sorted(stem.replace("-", " ", 1) for stem in stems))
+
+
+def fingerprint() -> list[tuple[str, str]]:
+    return sorted((file.name, hashlib.sha256(file.read_bytes()).hexdigest()) for file in _FOLDER.iterdir())
+
+
+@cache
+def table(release: str) -> dict[str, Any]:
+    document: dict[str, Any] = orjson.loads(_FOLDER.joinpath(f"{release.replace(' ', '-', 1)}.json").read_bytes())
+    return document
+
+
+@cache
+def mxnet_names() -> dict[str, str]:
+    """Map each name of an MXNet operator to its main name in the oldest release that has it."""
+    return {
+        alias: name
+        for release in reversed(releases("mxnet"))
+        for name, entry in table(release)["operators"].items()
+        for alias in (name, *entry["aliases"])
+    }
+
+
 def names() -> tuple[str, ...]:
-    return *(release for framework in TABLED for release in releases.releases(framework)), ONNX
+    return *(release for framework in TABLED for release in releases(framework)), ONNX
 
 
 def default(framework: str) -> str | None:
     """The newest release that is no beta."""
     if framework not in TABLED:
         return ONNX if framework == ONNX else None
-    final = [name for name in releases.releases(framework) if re.fullmatch(r"\w+ [\d.]+", name)]
+    final = [name for name in releases(framework) if re.fullmatch(r"\w+ [\d.]+", name)]
     return max(final, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
 
 
@@ -47,7 +79,7 @@ def describe(name: str) -> Runtime:
 
 @cache
 def rows(name: str) -> tuple[list[CatalogOp], list[CatalogAttr]]:
-    found = list(_onnx() if name == ONNX else {"mxnet": _mxnet, "ncnn": _ncnn}[name.split()[0]](releases.table(name)))
+    found = list(_onnx() if name == ONNX else {"mxnet": _mxnet, "ncnn": _ncnn}[name.split()[0]](table(name)))
     return [row for row in found if isinstance(row, CatalogOp)], [row for row in found if isinstance(row, CatalogAttr)]
 
 

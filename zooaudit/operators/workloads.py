@@ -5,7 +5,7 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 
 Dims = tuple[int, ...]
 

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.reading.contract import Batch, Reader, Rejected
-from zooaudit.reading.input import HEAD_BYTES, Companion, Head, Input, decode, over_limit
+from zooaudit.reading.input import HEAD_BYTES, Companion, Input, Opening, decode, over_limit
 from zooaudit.reading.unwrap import unwrapped
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
@@ -34,7 +34,7 @@ def open_input(
         above = stream.read(offset)
         if title := " / ".join(filter(None, map(str.strip, decode(above)[0].splitlines()))):
             wrappers.append(Wrapper("title", title[:200]))
-        source = Input(stream, top + offset, end, Head(stream.read(HEAD_BYTES)), 1 + above.count(b"\n"))
+        source = Input(stream, top + offset, end, Opening(stream.read(HEAD_BYTES)), 1 + above.count(b"\n"))
         source.wrappers, source.limits = wrappers, limits
         if span:
             source.end = span.end

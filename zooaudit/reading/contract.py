@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -9,9 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from zooaudit.core.rows import Problem
 
 if TYPE_CHECKING:
-    from zooaudit.reading.input import Head, Input
-
-Kind = Literal["graph", "catalog", "tuning", "profile", "benchmark"]
+    from zooaudit.reading.input import Input, Opening
 
 
 class Batch(NamedTuple):
@@ -22,7 +21,7 @@ class Batch(NamedTuple):
 
 
 Rows = Iterator[tuple[Any, ...]]
-"""What a reader yields: rows of the types in `zooaudit.records`, singly or as a `Batch`."""
+"""What a reader yields: rows of the types in the subjects' `rows.py`, singly or as a `Batch`."""
 
 
 class Rejected(Exception):
@@ -42,14 +41,15 @@ class Reader:
     """One format. Its module is imported on every run, so it leaves heavy imports and tables to `read`."""
 
     format: str
-    kind: Kind
+    kind: str
+    """That of its subject."""
     title: str
     """With its article, as in "the name promises an AutoTVM log"."""
     notes: str
     """For the formats page."""
     schemas: tuple[str, ...]
-    """The files in `schemas/`, without `.json`, that it validates against."""
-    matches: Callable[[Head], bool]
+    """The files in `schemas/SUBJECT/`, without `.json`, that it validates against."""
+    matches: Callable[[Opening], bool]
     """Cheap, never raises, and anchored at the start unless `loose`: it is asked again below each line of a title."""
     read: Callable[[Input], Rows]
     version: int = 1
@@ -70,3 +70,6 @@ class Reader:
     growth: Literal["rewritten", "appended", "independent_lines"] = "rewritten"
     """`appended`: `read` can start at any line, with `Input.head` for the header, so a file that grew is read from
     where it ended. `independent_lines`: a large file may also be cut at any line end and read on several cores."""
+
+    def promises(self, name: str) -> bool:
+        return bool(self.promised_by and re.fullmatch(self.promised_by, name, re.I))

@@ -1,4 +1,4 @@
-"""The shape of what was read: which fields the writing tool uses, with their types.
+"""Collects the fields that the writing tool uses, with their types, for format drift.
 
 The walk follows the JSON Schema through `properties` and `items`. A property marked `"x-varies": true` comes and
 goes, or changes type, with the content rather than with the tool, and is left out with all that it holds.
@@ -15,7 +15,7 @@ TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "
 MOST_FIELDS = 500
 
 
-class Shape:
+class Fields:
     """Show it records before they are validated, so that a changed type is seen; then yield its `fields`."""
 
     def __init__(self, schema: Schema, prefix: str = "") -> None:

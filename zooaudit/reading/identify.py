@@ -1,15 +1,13 @@
 """Says from a file's first bytes which format it is, or what else it is."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, BinaryIO, NamedTuple
 
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
-from zooaudit.formats import readers
-from zooaudit.reading.contract import Rejected
-from zooaudit.reading.input import Head
+from zooaudit.reading.contract import Reader, Rejected
+from zooaudit.reading.input import Opening
 from zooaudit.reading.unwrap import unwrapped_head
 
 TITLE_LINES = 12
@@ -31,7 +29,10 @@ class Identity(NamedTuple):
     problem: Problem | None = None
 
 
-def identify(raw: BinaryIO, size: int, name: str, settings: Mapping[str, Any], limits: Limits) -> Identity:
+def identify(
+    raw: BinaryIO, size: int, name: str, settings: Mapping[str, Any], limits: Limits, readers: Collection[Reader]
+) -> Identity:
+    """The file is offered to the readers in their order."""
     try:
         packed, _ = unwrapped_head(raw, size, limits, binary=True)
         text, wrappers = unwrapped_head(raw, size, limits, binary=False)
@@ -41,17 +42,17 @@ def identify(raw: BinaryIO, size: int, name: str, settings: Mapping[str, Any], l
         return _rejected("lfs_pointer", "a Git LFS pointer, not the file itself: run `git lfs pull`")
     plain = all(wrapper.name == "bom" for wrapper in wrappers)
     is_page = bool(_HTML.match(text))
-    heads = [] if is_page else [(offset, Head(text[offset:], settings)) for offset in _starts(text)]
+    heads = [] if is_page else [(offset, Opening(text[offset:], settings)) for offset in _starts(text)]
     for loose in (False, True):
-        offered = [reader for reader in readers().values() if reader.loose == loose]
+        offered = [reader for reader in readers if reader.loose == loose]
         for reader in offered:
-            if reader.binary and reader.matches(Head(packed, settings)):
+            if reader.binary and reader.matches(Opening(packed, settings)):
                 return Identity(reader.format, 0, plain)
         for offset, head in heads[:1] if loose else heads:
             for reader in offered:
                 if not reader.binary and reader.matches(head):
                     return Identity(reader.format, offset, plain)
-    promise = next((title for pattern, title in _promises() if pattern.fullmatch(name.removesuffix(".gz"))), None)
+    promise = next((each.title for each in readers if each.promises(name.removesuffix(".gz"))), None)
     if promise is None:
         return Identity()
     if is_page:
@@ -74,11 +75,6 @@ def _starts(text: bytes) -> Iterator[int]:
             return
         if text[line.start() - 1 : line.start()] in (b"", b"\n") and _CODE.match(line[0]):  # a traceback is indented
             return
-
-
-@cache
-def _promises() -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(each.promised_by, re.I), each.title) for each in readers().values() if each.promised_by]
 
 
 def _rejected(code: str, message: str) -> Identity:

@@ -21,7 +21,7 @@ BLOCK_BYTES = MIB
 
 
 @dataclass
-class Head:
+class Opening:
     """Up to 64 KiB of unwrapped content, from its first non-blank line on."""
 
     data: bytes
@@ -52,7 +52,7 @@ class Input:
     stream: BinaryIO
     start: int
     end: int
-    head: Head
+    head: Opening
     """The start of the whole content, wherever `start` is."""
     first_line: int = 1
     """The number, in the file as it was saved, of the line at `start`."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache, cached_property
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import TYPE_CHECKING, Any
 
 import jsonschema_rs
@@ -18,12 +19,19 @@ if TYPE_CHECKING:
 MESSAGE_CHARS = 200
 
 
+@cache
+def schema_files() -> dict[str, Traversable]:
+    """The readers' schemas, from the folders of all subjects, by name without `.json`."""
+    folders = (each for each in files("zooaudit.schemas").iterdir() if each.is_dir())
+    return {file.name[:-5]: file for folder in folders for file in folder.iterdir() if file.name.endswith(".json")}
+
+
 class Schema:
     """One file of `schemas/`."""
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.document: dict[str, Any] = orjson.loads(files("zooaudit.schemas").joinpath(f"{name}.json").read_bytes())
+        self.document: dict[str, Any] = orjson.loads(schema_files()[name].read_bytes())
         self._fast = jsonschema_rs.validator_for(self.document)
         self.is_valid = self._fast.is_valid
         """For hot loops over what orjson parsed; ask `violation` when it says no."""

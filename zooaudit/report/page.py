@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from zooaudit.cli._terminal import safe
 from zooaudit.config.patterns import natural_key
-from zooaudit.core.wording import counted, duration, quantity
+from zooaudit.core.wording import counted, duration, quantity, safe
 from zooaudit.report import charts
 from zooaudit.report import incidents as report_incidents
 

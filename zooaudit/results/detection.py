@@ -12,12 +12,9 @@ import duckdb
 
 from zooaudit import sql
 
-DEFAULTS: dict[str, float] = {
-    "min_change": 0.025,  # the smallest step worth reporting, as a share of the level
-    "min_creep": 0.06,  # the same for a change spread over many nights
-    "min_nights": 7,  # earlier nights that a series needs before a night is compared with them
-    "evidence": 10.0,  # what confirms a step; more gives fewer and later alerts
-}
+CHECK = "series_slower"
+DEFAULTS: dict[str, float] = sql.defaults(sql.folder("checks")[CHECK])
+"""The detector's settings are the parameters of that check."""
 
 
 def update_shifts(

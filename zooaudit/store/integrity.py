@@ -1,12 +1,10 @@
 """Verifies a warehouse, which has no foreign keys: every row leads to an artifact, and none went since it landed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from duckdb import DuckDBPyConnection
 
 from zooaudit.core.wording import counted
-from zooaudit.graphs.rows import Workload
-from zooaudit.records import TABLES
 
 MOST_NAMED = 10
 LINKS = (
@@ -25,11 +23,10 @@ LINKS = (
 """A table, the table in which each of its rows has a parent, and the column that they share."""
 
 
-def defects(con: DuckDBPyConnection, *, deep: bool = False) -> Iterator[str]:
-    """`deep` also reads every value, which makes DuckDB verify every block's checksum."""
-    for row_type, table in TABLES.items():
-        if row_type is not Workload:
-            yield from _miscounts(con, table)
+def defects(con: DuckDBPyConnection, tables: Iterable[str], *, deep: bool = False) -> Iterator[str]:
+    """`tables` hold the rows of parts. `deep` also reads every value, so that DuckDB verifies its checksums."""
+    for table in tables:
+        yield from _miscounts(con, table)
     for child, parent, key in LINKS:
         [(count, first)] = con.execute(
             f"SELECT count(*), min({key}) FROM store.{child} ANTI JOIN store.{parent} USING ({key}) WHERE {key} NOTNULL"

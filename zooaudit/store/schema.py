@@ -1,4 +1,4 @@
-"""Builds the warehouse from `sql/tables/` and `sql/views/`, and brings an older one up to date.
+"""Builds the warehouse from each subject's `tables.sql` and `views/`, and brings an older one up to date.
 
 Tables are private, in the schema `store`, and change only through `sql/migrations/`. Views hold no data and are
 made anew whenever their SQL differs. The `--` comments of both become COMMENTs, which every SQL client shows.
@@ -29,7 +29,7 @@ class Definition(NamedTuple):
 @cache
 def definitions() -> dict[str, Definition]:
     found = {}
-    for text in (*sql.folder("tables").values(), *sql.folder("views").values()):
+    for text in (*sql.by_subject("tables").values(), *sql.folder("views").values()):
         starts = list(_DEFINITION.finditer(text))
         for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(text)], strict=True):
             found[start[2]] = Definition(start[1], start[2], text[start.start() : end])
@@ -109,7 +109,7 @@ def set_meta(con: DuckDBPyConnection, key: str, value: str) -> None:
 
 @cache
 def _views_digest() -> str:
-    return digest(sql.folder("tables"), sql.folder("views"))
+    return digest(sql.by_subject("tables"), sql.folder("views"))
 
 
 def _uses(query: str) -> list[str]:

@@ -2,6 +2,7 @@
 -- category: regression
 -- severity: warning
 -- advice: Look at what changed between the last good night and the first bad one; accept if the new level is intended.
+-- params: min_change = 0.025, min_creep = 0.06, min_nights = 7, evidence = 10.0
 -- reads: benchmark, profile, graph, tuning, catalog
 -- baseline: series
 -- compares: series

@@ -12,8 +12,8 @@ from typing import Any
 from zooaudit.audit.scratch import Scratch, Side
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
-from zooaudit.graphs.conformance import near_runtime
 from zooaudit.operators import runtimes
+from zooaudit.operators.landing import near_runtime
 
 KINDS = ("graph", "catalog", "tuning", "profile")
 

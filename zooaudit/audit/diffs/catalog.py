@@ -20,7 +20,7 @@ def compare(scratch: Scratch, old: Side, new: Side) -> dict[str, Any]:
     before, after = (row["framework"] for row in scratch.rows(FRAMEWORKS))
     if before and after and before != after:
         raise UsageError(f"{old.path} is for {before} and {new.path} for {after}; give two catalogs of one framework.")
-    scratch.need(LINEAGES, CHANGES, sql.folder("derived")["catalog_differences"])
+    scratch.need(LINEAGES, CHANGES, sql.folder("derive")["catalog_differences"])
     pair_catalogs(scratch.con)
     changes = scratch.rows(CHANGES, {"effects": list(EFFECTS)})
     counts = {effect: sum(row["effect"] == effect for row in changes) for effect in EFFECTS}

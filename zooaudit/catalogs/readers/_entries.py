@@ -5,13 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 from zooaudit.core.rows import Problem
-from zooaudit.reading.input import Head, decode, to_json
+from zooaudit.reading.input import Opening, decode, to_json
 from zooaudit.reading.validation import Schema
 
 MOST_WORDED = 20
 
 
-def events(head: Head) -> Iterator[tuple[str, str, Any]]:
+def events(head: Opening) -> Iterator[tuple[str, str, Any]]:
     """Yield the JSON parser's path, event and value, until the head of the file ends."""
     import ijson
 

@@ -9,8 +9,8 @@ from zooaudit.core.rows import Problem, layout
 from zooaudit.operators.defaults import spelled
 from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.reading.contract import Reader, Rejected, Rows
-from zooaudit.reading.fields import Shape
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.fields import Fields
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.validation import schema
 
 WEIGHTS = "weightOrder"
@@ -25,7 +25,7 @@ _SORTED = Problem(
 )
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     if not head.data.startswith(b"{") or not re.search(rb'"(paramPhase|paramId|weightOrder)"', head.data):
         return False
     return any(_SIGN.fullmatch(path) for path, _, _ in events(head))
@@ -34,7 +34,7 @@ def matches(head: Head) -> bool:
 def read(source: Input) -> Rows:
     document = source.document()
     validator, layer_rules, param_rules = EntryValidator(), schema("ncnn-schema"), schema("ncnn-schema-param")
-    layer_shape, param_shape = Shape(layer_rules, "layer"), Shape(param_rules, "layer.id")
+    layer_shape, param_shape = Fields(layer_rules, "layer"), Fields(param_rules, "layer.id")
     ops: list[CatalogOp] = []
     attrs: list[CatalogAttr] = []
     for name, layer in document.items() if isinstance(document, dict) else ():

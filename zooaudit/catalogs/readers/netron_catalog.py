@@ -10,8 +10,8 @@ from zooaudit.core.rows import layout
 from zooaudit.operators.defaults import spelled
 from zooaudit.operators.rows import Catalog, CatalogAttr, CatalogOp
 from zooaudit.reading.contract import Reader, Rejected, Rows
-from zooaudit.reading.fields import Shape
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.fields import Fields
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.validation import schema
 
 Entry = dict[str, Any]
@@ -21,7 +21,7 @@ _OTHERS = {"type", "stateMutability", "ph", "op", "op_type", "id"}  # lists of c
 _IN_COLUMNS = ("name", "category", "identifier", "operator", "attributes")
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     """Many lists have objects with a `name` and `inputs`, so a key that is typical of Netron is needed too."""
     if not re.match(rb"\[\s*\{", head.data) or b'"name"' not in head.data:
         return False
@@ -36,7 +36,7 @@ def matches(head: Head) -> bool:
 def read(source: Input) -> Rows:
     document = source.document()
     validator, rules = EntryValidator(), schema("netron-catalog")
-    shape = Shape(rules)
+    shape = Fields(rules)
     entries: dict[str, list[Entry]] = defaultdict(list)
     damaged: set[str] = set()
     layouts = set()

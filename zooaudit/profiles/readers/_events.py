@@ -8,7 +8,7 @@ from typing import Any
 from zooaudit.core.rows import Problem
 from zooaudit.profiles.readers._json_text import STRAY_COMMA, JsonText
 from zooaudit.reading.contract import Rejected, Rows
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
@@ -32,7 +32,7 @@ class Events:
         self._schema = schema(event_schema)
         self._header_schema = schema(header_schema) if header_schema else None
         self._under = f"/{EVENTS}" if header_schema else ""
-        self._shape = Shape(self._schema, f"{EVENTS}[]" if header_schema else "")
+        self._shape = Fields(self._schema, f"{EVENTS}[]" if header_schema else "")
         self._refusal: Rejected | None = None
         self._cut = False
 
@@ -58,7 +58,7 @@ class Events:
         yield from self._shape.fields()
         yield from self.problems
         if self._header_schema:
-            shape = Shape(self._header_schema)
+            shape = Fields(self._header_schema)
             shape.observe(self.header)
             yield from shape.fields()
         if self._refusal:

@@ -5,7 +5,7 @@ from typing import Any
 
 from zooaudit.core.rows import Problem
 from zooaudit.reading.contract import Rows
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.header import Header
 from zooaudit.reading.input import Input
 from zooaudit.reading.tabular import Table, bad_line
@@ -24,7 +24,7 @@ class Records:
         self.problems: list[Problem] = []
         self._schema = schema(schema_name)
         self._number = number
-        self._shape = Shape(self._schema, prefix)
+        self._shape = Fields(self._schema, prefix)
         self._shape.observe_columns(columns)
         self._numeric = [name for name, rule in self._schema.document["properties"].items() if _is_numeric(rule)]
         self.unknown = self._shape.unknown

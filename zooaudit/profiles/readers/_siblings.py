@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from zooaudit.core.rows import Problem
 from zooaudit.profiles.readers._sheet import Row, Sheet
 from zooaudit.reading.contract import Rejected
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.header import Header
 from zooaudit.reading.input import Input
 from zooaudit.reading.validation import schema
@@ -63,7 +63,7 @@ class Siblings:
 
         def parse(text: Input, found: Found) -> dict[str, Any]:
             document: dict[str, Any] = text.document()
-            shape = Shape(schema(schema_name), role)
+            shape = Fields(schema(schema_name), role)
             shape.observe(document)
             found.extend(shape.fields())
             if violation := schema(schema_name).violation(document):

@@ -10,7 +10,7 @@ from zooaudit.profiles.readers._sheet import Row, Sheet, first_of
 from zooaudit.profiles.readers._siblings import Siblings, plain_or_packed
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 FORMAT = "ascend-op-summary"
 NAME, TYPE, CORE = ("op_name", "name"), ("op_type", "type"), ("task_type", "accelerator_core")
@@ -23,7 +23,7 @@ _COUNTED = re.compile(r"(hcom_|trans_|atomic_)")
 _TYPE_AND_NUMBER = re.compile(r"([A-Z][A-Za-z0-9]*[A-Za-z])\d+")
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     find = head.header.find
     return bool(find(*NAME) and find(*DURATION) and find(*CORE, "task_wait_time(us)", "block_dim", "block_num"))
 

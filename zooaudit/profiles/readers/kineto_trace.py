@@ -14,7 +14,7 @@ from zooaudit.profiles.readers._kineto_timeline import Label, Timeline
 from zooaudit.profiles.readers._operators import Operator, after_warm_up, moment, profile_rows
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 
 FORMAT = "kineto-trace"
 NS = 1e-9
@@ -31,7 +31,7 @@ _LINK = re.compile(rb'"([Ee]xternal id|correlation)"\s*:')
 _GENERATED = re.compile(r"_\d+$")
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     data = head.data
     if not data.startswith(b"{"):
         return False

@@ -10,7 +10,7 @@ from zooaudit.profiles.readers._mindspore_host import TOTAL_TIME, read_host
 from zooaudit.profiles.readers._siblings import Siblings, plain_or_packed
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 FORMAT = "mindspore-profile"
 _LEAD = re.compile(r"(framework_raw|[cg]pu_op_detail_info)_(\d+)\.csv(\.gz)?")
@@ -26,7 +26,7 @@ _SIBLINGS = {
 }
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     find = head.header.find
     if find("op_side"):
         return bool(find(*TOTAL_TIME) and find("op_occurrences"))

@@ -11,7 +11,7 @@ from zooaudit.profiles.readers._mxnet_iterations import iteration_ends
 from zooaudit.profiles.readers._operators import US, Operator, after_warm_up, moment, profile_rows
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 
 FORMAT = "mxnet-profile"
 COMMUNICATION = ("KVStore", "Horovod", "horovod")
@@ -24,7 +24,7 @@ Calls = dict[Operator, list[tuple[float, float]]]
 """The start and duration of each call."""
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     data = head.data
     if not data.startswith(b"{") or not OPENS_EVENTS.search(data):
         return False

@@ -12,7 +12,7 @@ from zooaudit.profiles.readers._operators import US, Operator, after_warm_up, di
 from zooaudit.profiles.readers._spans import Spans, direct_children
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.validation import schema
 
 FORMAT = "ort-profile"
@@ -40,7 +40,7 @@ class _Node:
         return str(self.event["args"]["op_name"])
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return bool(_START.match(head.data) and _CATEGORY.search(head.data) and _NAME.search(head.data))
 
 

@@ -10,7 +10,7 @@ from zooaudit.profiles.readers._sheet import Records, plain_number
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.header import column_name
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 
 FORMAT = "tflite-profile"
 REGULAR = "Operator-wise Profiling Info for Regular Benchmark Runs:"
@@ -39,7 +39,7 @@ class _Table:
     timings: dict[str, float] | None = None
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     """A code fence or a triple quote above the section means that a page or a program quotes the output."""
     section = b"Profiling Info for " in head.data and _SECTION.search(head.data)
     return bool(section and not _QUOTED.search(head.data, 0, section.start()))

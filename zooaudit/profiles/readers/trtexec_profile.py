@@ -10,7 +10,7 @@ from zooaudit.profiles.readers._operators import MS, Operator, dimensions, profi
 from zooaudit.profiles.readers._siblings import Siblings, plain_or_packed
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 FORMAT = "trtexec-profile"
 _START = re.compile(rb"\[\s*\{")
@@ -18,7 +18,7 @@ _LEAD = re.compile(r"(.*)profile\.json(\.gz)?")
 _GENERATED = re.compile(r"_myl\d+_\d+|(?<=\(Unnamed Layer\*) \d+")
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return bool(_START.match(head.data)) and all(key in head.data for key in (b'"timeMs"', b'"averageMs"', b'"name"'))
 
 

@@ -10,7 +10,7 @@ from zooaudit.profiles.readers._operators import US, Operator, dimensions_in, pr
 from zooaudit.profiles.readers._sheet import Records, Row, Sheet
 from zooaudit.profiles.rows import Profile
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 
 FORMAT = "tvm-profile"
 DURATION = "duration(us)"
@@ -21,7 +21,7 @@ _TENSOR = re.compile(r"\w\[([^\[\]]*)\]")
 _MEASUREMENT = re.compile(r"\d{1,15}(?:\.\d*)?(?:e-\d+)?")
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     if _REPORT.match(head.data) or _DEBUG.match(head.data):
         return True
     return {"name", DURATION, "percent"} <= set(head.header.columns) and bool(

@@ -9,8 +9,8 @@ from typing import Any
 from zooaudit.core.rows import Problem
 from zooaudit.core.units import SECONDS, Unit
 from zooaudit.reading.contract import Rejected, Rows
-from zooaudit.reading.fields import Shape
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.fields import Fields
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
 from zooaudit.results.readers._times import Clock
@@ -19,7 +19,7 @@ from zooaudit.results.rows import Measurement
 EVENTS = 5000
 
 
-def key_paths(head: Head) -> set[str]:
+def key_paths(head: Opening) -> set[str]:
     """Like `benchmarks.item.name`, as far as the head of a JSON object goes."""
     import ijson
 
@@ -38,7 +38,7 @@ class Report:
         self.document = source.document()
         self.entries: list[dict[str, Any]] = []
         self._rules, self._entry_rules = schema(name), schema(f"{name}-entry")
-        self.shape, self.entry_shape = Shape(self._rules), Shape(self._entry_rules, "benchmarks[]")
+        self.shape, self.entry_shape = Fields(self._rules), Fields(self._entry_rules, "benchmarks[]")
 
     def validate(self) -> Rows:
         """Yields fields and problems, and fills `entries`."""

@@ -10,7 +10,7 @@ import orjson
 
 from zooaudit.core.rows import Problem
 from zooaudit.reading.contract import Rejected
-from zooaudit.reading.input import Head, Input, decode, parse_json
+from zooaudit.reading.input import Input, Opening, decode, parse_json
 from zooaudit.reading.tabular import Table, bad_line
 from zooaudit.results.readers._columns import Columns, assign
 
@@ -23,7 +23,7 @@ _TOTALS = frozenset({"Total", "TOTAL", "Totals", "Grand Total", "Sum"})
 _DECODER = json.JSONDecoder()
 
 
-def container(head: Head) -> str:
+def container(head: Opening) -> str:
     """`table`, `json-lines`, or `json` for an array or objects that span lines."""
     if not _JSON.match(head.data):
         return "table"

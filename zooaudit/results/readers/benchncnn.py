@@ -5,8 +5,8 @@ from itertools import chain, pairwise
 
 from zooaudit.core.units import parse_unit
 from zooaudit.reading.contract import Reader, Rejected, Rows
-from zooaudit.reading.fields import Shape
-from zooaudit.reading.input import Head, Input, decode, to_json
+from zooaudit.reading.fields import Fields
+from zooaudit.reading.input import Input, Opening, decode, to_json
 from zooaudit.reading.tabular import COLOUR, bad_line
 from zooaudit.reading.validation import schema
 from zooaudit.results.readers._harness import latency
@@ -31,7 +31,7 @@ _NO_DEVICE = re.compile(
 )
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     if b"avg =" not in head.data and b"loop_count =" not in head.data:
         return False
     lines = [line for text in decode(head.data)[0].splitlines() if (line := _tidy(text))]
@@ -84,7 +84,7 @@ class Page:
 
 def read(source: Input) -> Rows:
     rules = schema("benchncnn")
-    shape, page = Shape(rules), Page()
+    shape, page = Fields(rules), Page()
     run: dict[str, int] = {}
     landed, first_problem = False, None
     error: str | None = None  # the first that ncnn printed since the previous row

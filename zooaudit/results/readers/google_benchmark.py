@@ -8,7 +8,7 @@ from typing import Any
 from zooaudit.core.rows import Field, layout
 from zooaudit.core.units import parse_unit
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.results.readers._harness import Report, key_paths, latency, no_results, read_time
 from zooaudit.results.readers._times import Clock
 
@@ -21,7 +21,7 @@ _AGGREGATE = re.compile(r"(.+)_(mean|median|stddev|cv|BigO|RMS)")
 _IN_COLUMNS = frozenset({"name", "run_name", "run_type", "real_time", "error_occurred", "error_message"})
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     if not any(key in head.data for key in (b'"mhz_per_cpu"', b'"cpu_time"', b'"run_type"')):
         return False
     paths = key_paths(head)

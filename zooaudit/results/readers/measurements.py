@@ -8,8 +8,8 @@ from typing import Any
 from zooaudit.core.rows import Problem, layout
 from zooaudit.core.units import find_unit
 from zooaudit.reading.contract import Batch, Reader, Rejected, Rows
-from zooaudit.reading.fields import Shape
-from zooaudit.reading.input import Head, Input, decode
+from zooaudit.reading.fields import Fields
+from zooaudit.reading.input import Input, Opening, decode
 from zooaudit.reading.tabular import Ambiguous, bad_line
 from zooaudit.reading.validation import schema
 from zooaudit.results.readers._columns import CORE, Columns, assign
@@ -22,7 +22,7 @@ ROWS_TO_RECOGNISE = 5
 _VALUE = Measurement._fields.index("value")
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     if not head.settings.get("columns") and b"value" not in head.data[:8192].lower():
         return False
     if container(head) != "table":
@@ -71,7 +71,7 @@ def _is_result(columns: Columns, settings: Mapping[str, Any], row: dict[str, Any
 
 def read(source: Input) -> Rows:
     rules, kind = schema("measurements"), container(source.head)
-    shape, results = Shape(rules), Results(source)
+    shape, results = Fields(rules), Results(source)
     yield layout(kind)
     if kind == "table":
         shape.observe_columns(assign(source.head.header.columns, source.settings).names)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from zooaudit.core.rows import Problem
 from zooaudit.core.units import Unit, parse_unit
 from zooaudit.reading.contract import Reader, Rejected, Rows
-from zooaudit.reading.fields import Shape
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.fields import Fields
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
 from zooaudit.results.readers._harness import no_results
@@ -32,13 +32,13 @@ class Run:
     stats: dict[str, str] = field(default_factory=dict)
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return bool(_START.match(head.data) or _ONLY_ENDING.fullmatch(head.data))
 
 
 def read(source: Input) -> Rows:
     rules = schema("mlperf-summary")
-    shape, problems, usable = Shape(rules), [], 0
+    shape, problems, usable = Fields(rules), [], 0
     for run in _runs(source):
         shape.observe({key: run.results[key] for key in (*_ABOUT, "Result is") if key in run.results})
         if "Result is" not in run.results:

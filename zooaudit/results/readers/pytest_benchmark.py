@@ -1,7 +1,7 @@
 """pytest-benchmark's JSON report. Gives a `Measurement` of the median time of each test."""
 
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.results.readers._harness import Report, key_paths, latency, read_time
 from zooaudit.results.readers._times import Clock
 
@@ -9,7 +9,7 @@ _SIGNS = ({"machine_info.python_version", "commit_info"}, {"benchmarks.item.full
 _IN_COLUMNS = frozenset({"name", "fullname", "options", "stats"})
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     if b'"commit_info"' not in head.data and b'"fullname"' not in head.data:
         return False
     paths = key_paths(head)

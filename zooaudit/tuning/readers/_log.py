@@ -9,10 +9,10 @@ from typing import Any
 import orjson
 
 from zooaudit.core.rows import Field, Problem, layout
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 from zooaudit.reading.contract import Batch, Rejected, Rows
-from zooaudit.reading.fields import Shape
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.fields import Fields
+from zooaudit.reading.input import Input, Opening
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import Schema, schema
 from zooaudit.tuning.rows import Task, Tuning
@@ -47,7 +47,7 @@ class Log(ABC):
         self.tasks: dict[bytes, Trials] = {}
         self.workloads: dict[str, Workload] = {}
         self.layouts: set[str] = set()
-        self._shapes: dict[str, Shape] = {}
+        self._shapes: dict[str, Fields] = {}
         self._rows: list[tuple[Any, ...]] = []
         self._failures = 0
 
@@ -142,8 +142,8 @@ class Log(ABC):
         at = int(timestamp * 1e6) if timestamp else None
         self._rows.append((line, task.number, cost, len(costs), error_no, trial_s, at, config_index, written, extra))
 
-    def shape(self, rules: Schema) -> Shape:
-        return self._shapes.get(rules.name) or self._shapes.setdefault(rules.name, Shape(rules))
+    def shape(self, rules: Schema) -> Fields:
+        return self._shapes.get(rules.name) or self._shapes.setdefault(rules.name, Fields(rules))
 
     def refusal(self, name: str, record: Any) -> BadRecord:
         """Build the error for a record that does not fit its schema."""
@@ -182,7 +182,7 @@ class Log(ABC):
             yield from shape.fields()
 
 
-def is_json_line(head: Head) -> bool:
+def is_json_line(head: Opening) -> bool:
     """Tell whether the file starts with a JSON object on one line, unlike an indented JSON document."""
     return head.data.startswith(b"{") and head.data[1:2] not in b"\r\n"
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from zooaudit.graphs.rows import Workload
 from zooaudit.operators import workloads
+from zooaudit.operators.rows import Workload
 
 Dims = tuple[int, ...]
 KERNEL_LAYOUTS = {"NCHW": "OIHW", "NHWC": "HWIO", "HWCN": "HWIO", "HWNC": "HWOI"}

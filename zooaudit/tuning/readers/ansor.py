@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from zooaudit.reading.contract import Reader
-from zooaudit.reading.input import Head
+from zooaudit.reading.input import Opening
 from zooaudit.reading.validation import schema
 from zooaudit.tuning.readers._log import BadRecord, Log, Trials, dumps, is_json_line
 from zooaudit.tuning.readers._targets import hardware
@@ -16,7 +16,7 @@ NAME = "ansor"
 _TASK = re.compile(rb'"i" *: *\[ *\[ *"(?:[^"\\\n]|\\.)*" *, *"')
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return is_json_line(head) and bool(_TASK.search(head.data))
 
 

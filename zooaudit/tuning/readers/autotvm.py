@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from zooaudit.reading.contract import Reader
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 from zooaudit.reading.validation import schema
 from zooaudit.tuning.readers._log import BadRecord, Log, Trials, dumps, is_json_line
 from zooaudit.tuning.readers._neutral import workload
@@ -18,7 +18,7 @@ _TASK = re.compile(rb'"(?:i|input)" *: *\[ *"(?:[^"\\\n]|\\.)*" *, *"[^"\n]*" *,
 _RESULT = re.compile(rb'"(?:r|result)" *: *\[ *\[')
 
 
-class Opening(NamedTuple):
+class LineStart(NamedTuple):
     """How TVM starts a line: with the task, which is half of the line and the same in all of the task's records."""
 
     start: bytes
@@ -31,12 +31,12 @@ class Opening(NamedTuple):
 
 
 OPENINGS = {
-    OLD: Opening(b'{"i": [', b', {"i": ', b"]}", b'{"i": ["-","-",[],{},null'),
-    NEW: Opening(b'{"input": [', b', "config": ', b"}", b'{"input": ["-","-",[],{}]'),
+    OLD: LineStart(b'{"i": [', b', {"i": ', b"]}", b'{"i": ["-","-",[],{},null'),
+    NEW: LineStart(b'{"input": [', b', "config": ', b"}", b'{"input": ["-","-",[],{}]'),
 }
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return is_json_line(head) and bool(_RESULT.search(head.data) and _TASK.search(head.data))
 
 
@@ -97,7 +97,7 @@ class AutoTvm(Log):
         index, knobs = (config["index"], config["entity"]) if name is NEW else (config["i"], config["e"])
         self.trial(task, line, text, result, int(index), knobs, extra)
 
-    def _remember_opening(self, usual: Opening, text: bytes, written: list[Any]) -> None:
+    def _remember_opening(self, usual: LineStart, text: bytes, written: list[Any]) -> None:
         opening = text[: text.find(usual.end)]
         with suppress(orjson.JSONDecodeError):
             if opening.startswith(usual.start) and [*orjson.loads(opening + usual.closer).values()] == [written[:5]]:

@@ -8,7 +8,7 @@ import orjson
 
 from zooaudit.core.rows import Problem
 from zooaudit.reading.contract import Reader, Rejected, Rows
-from zooaudit.reading.input import Head, Input, to_json
+from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
 from zooaudit.tuning.readers._log import BadRecord, Log, dumps
@@ -18,7 +18,7 @@ NAME, WORKLOAD = "meta-schedule", "meta-schedule-workload"
 _RECORD = re.compile(rb'^\[ *\d+ *, *\[ *\[ *\[ *(\[ *"|\] *,)', re.M)
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return head.data.startswith(b"[") and bool(_RECORD.search(head.data))
 
 

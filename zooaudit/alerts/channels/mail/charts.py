@@ -10,8 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from zooaudit.alerts.channels.mail import words
 from zooaudit.alerts.details import moment, number
 from zooaudit.alerts.news import Finding, Incident
-from zooaudit.cli._terminal import safe
-from zooaudit.core.wording import quantity
+from zooaudit.core.wording import quantity, safe
 
 WIDTH = 440
 """In CSS pixels: narrow enough that its text is still legible when a phone shrinks it."""

@@ -19,8 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from zooaudit.alerts.channels.mail import words
 from zooaudit.alerts.news import Digest, Incident
-from zooaudit.cli._terminal import safe
-from zooaudit.core.wording import counted
+from zooaudit.core.wording import counted, safe
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -11,8 +11,7 @@ from typing import Any
 
 from zooaudit.alerts.details import members, moment, number
 from zooaudit.alerts.news import Digest, Finding, Group, Incident, Run
-from zooaudit.cli._terminal import safe
-from zooaudit.core.wording import counted, duration, quantity
+from zooaudit.core.wording import counted, duration, quantity, safe
 
 LABELS = {"opened": "new", "worsened": "worse", "reopened": "due again"}
 MOST_LISTED = 5

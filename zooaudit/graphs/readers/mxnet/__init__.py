@@ -3,7 +3,7 @@
 import re
 
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 _TABLE = re.compile(rb"\s*\|\s*(\d+_[^\n]*?|misc)\s*\|[^|\n]*\|\s*default:\s*\{[^\n]*\"(op|heads)\"\s*:")
 _NODES = re.compile(rb'"nodes"\s*:\s*\[')
@@ -12,7 +12,7 @@ _ONLY_INDICES = re.compile(rb'\s*\{\s*"arg_nodes"\s*:\s*\[[\d\s,]{30000}')
 _STRING = re.compile(rb'"[^"]*"')
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     data = head.data
     if not data.lstrip().startswith(b"{"):
         return bool(_TABLE.match(data[:8192]))

@@ -12,7 +12,7 @@ import orjson
 from zooaudit.core.rows import Field, Problem, Wrapper, layout
 from zooaudit.graphs.rows import Fault
 from zooaudit.reading.contract import Rejected
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, parse_json
 from zooaudit.reading.validation import schema
 
@@ -45,7 +45,7 @@ def parse(source: Input) -> Generator[Field | Problem, None, Document]:
         newlines = map(bytes.count, data.split(b'"op":')[:-1], repeat(b"\n"))
         lines = list(accumulate(newlines, initial=source.first_line))[1:]
     rules = schema("mxnet-symbol")
-    shape = Shape(rules)
+    shape = Fields(rules)
     shape.observe(graph)
     yield from shape.fields()
     if problem := rules.violation(graph):

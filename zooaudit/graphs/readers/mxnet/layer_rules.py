@@ -16,8 +16,8 @@ from zooaudit.graphs.readers.mxnet.rule import (
     rule,
     text,
 )
-from zooaudit.graphs.rows import Workload
 from zooaudit.operators import workloads
+from zooaudit.operators.rows import Workload
 
 _GATES = {"lstm": 4, "gru": 3, "rnn_relu": 1, "rnn_tanh": 1}
 

@@ -12,7 +12,7 @@ import orjson
 
 from zooaudit.graphs.readers.mxnet.values import parse, refusals
 from zooaudit.graphs.rows import Fault
-from zooaudit.operators import releases as runtimes
+from zooaudit.operators import runtimes
 from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.input import to_json
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 
 Dims = tuple[int, ...]
 Attrs = Mapping[str, Any]

@@ -10,7 +10,7 @@ from zooaudit.graphs.readers.mxnet.graph import DATA, REARRANGING, WEIGHT, Graph
 from zooaudit.graphs.readers.mxnet.operators import Operator
 from zooaudit.graphs.readers.mxnet.rule import RULES, Dims, Mismatch, Result, Undecided, text
 from zooaudit.graphs.readers.mxnet.values import parse
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 
 MOST_DIMENSIONS = 32
 _RANGE = (1,)  # the minimum or maximum of a quantized tensor

@@ -22,7 +22,7 @@ from zooaudit.graphs.readers.ncnn.values import (
 from zooaudit.graphs.readers.ncnn.wiring import Node
 from zooaudit.graphs.rows import Fault
 from zooaudit.reading.contract import Rejected, Rows
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input
 from zooaudit.reading.validation import schema
 
@@ -54,7 +54,7 @@ def read(source: Input) -> Rows:
     magic, layers, blobs = words.take(3)
     yield layout(str(magic))
     rules = schema("ncnn-param-bin")
-    shape = Shape(rules)
+    shape = Fields(rules)
     nodes: list[Node] = []
     lost = 0
     while (offset := words.tell()) < words.size:

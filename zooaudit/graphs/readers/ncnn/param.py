@@ -4,7 +4,7 @@ import re
 
 from zooaudit.graphs.readers.ncnn.lines import PNNX_INPUT
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 _START = re.compile(
     rb"""\s*(7767517\s+(-?\d+\s+-?\d+(\s|\Z)|(\d+\s*)?\Z|Input\s)
@@ -13,7 +13,7 @@ _START = re.compile(
 )
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return bool(_START.match(head.data)) and not PNNX_INPUT.search(head.data)
 
 

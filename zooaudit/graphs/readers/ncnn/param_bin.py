@@ -4,10 +4,10 @@ import re
 
 from zooaudit.graphs.readers.ncnn.lines import MAGIC
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return head.data.startswith(MAGIC.to_bytes(4, "little"))
 
 

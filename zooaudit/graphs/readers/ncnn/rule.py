@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from zooaudit.graphs.readers.ncnn.tables import Values
 from zooaudit.graphs.readers.ncnn.values import Flaw
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 
 Dims = tuple[int, ...]
 Partial = tuple[int | None, ...] | None

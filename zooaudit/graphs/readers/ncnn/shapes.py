@@ -22,7 +22,7 @@ from zooaudit.graphs.readers.ncnn.rule import (
 )
 from zooaudit.graphs.readers.ncnn.values import Flaw
 from zooaudit.graphs.readers.ncnn.wiring import Node
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 
 RULES = windows.RULES | products.RULES | tensors.RULES
 LARGEST_SIZE = 2**31 - 1

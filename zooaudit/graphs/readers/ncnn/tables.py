@@ -5,12 +5,12 @@ from functools import cache, lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
-from zooaudit.operators import releases
+from zooaudit.operators import runtimes
 
 Values = dict[str, Any]
 """A layer's effective parameters, by name."""
 
-RELEASES = releases.releases("ncnn")
+RELEASES = runtimes.releases("ncnn")
 SHAPE_HINTS, FEATURE_MASK = 30, 31
 LAST_ID = 31
 _EVERY_LAYER: dict[int, dict[str, Any]] = {
@@ -37,7 +37,7 @@ def before(date: str) -> tuple[str, ...]:
 
 
 def entry(op_type: str, release: str) -> dict[str, Any] | None:
-    found: dict[str, Any] | None = releases.table(release)["layers"].get(op_type)
+    found: dict[str, Any] | None = runtimes.table(release)["layers"].get(op_type)
     return found
 
 
@@ -49,7 +49,7 @@ def newest_with(op_type: str) -> str | None:
 
 @cache
 def types_by_index() -> dict[int, str]:
-    return {layer["index"]: name for release in RELEASES for name, layer in releases.table(release)["layers"].items()}
+    return {layer["index"]: name for release in RELEASES for name, layer in runtimes.table(release)["layers"].items()}
 
 
 @lru_cache(maxsize=2**12)

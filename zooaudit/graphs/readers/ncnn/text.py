@@ -10,7 +10,7 @@ from zooaudit.graphs.readers.ncnn.values import Flaw, Written, parse
 from zooaudit.graphs.readers.ncnn.wiring import Node, place_flaw
 from zooaudit.graphs.rows import Fault
 from zooaudit.reading.contract import Rows
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input
 from zooaudit.reading.validation import schema
 
@@ -56,7 +56,7 @@ def _remembered(op_type: str, text: str) -> Layer:
 
 def _validated(nodes: list[Node], loaded: int) -> Iterator[tuple[object, ...]]:
     rules = schema("ncnn-param")
-    shape = Shape(rules)
+    shape = Fields(rules)
     for position, node in enumerate(nodes):
         line, name, inputs, outputs, layer = node
         record = {"type": layer.op_type, "name": name, "inputs": inputs, "outputs": outputs, "params": layer.written}

@@ -3,7 +3,7 @@
 import re
 
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
 _NUMBER, _BYTES = 0, 2  # protobuf's wire types
@@ -13,7 +13,7 @@ _GRAPH_TAGS = {field << 3 | _BYTES for field in (1, 2, 5, 10, 11, 12, 13, 15)}
 _NEWEST_PLAUSIBLE_IR = 64
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     """Protobuf has no magic number, so this walks the fields of a model up to its graph."""
     data, position, versioned = head.data, 0, False
     while (tag := _VARINT.match(data, position)) and (number := _VARINT.match(data, tag.end())):

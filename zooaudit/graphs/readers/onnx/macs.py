@@ -8,9 +8,9 @@ from onnx import TensorProto
 from zooaudit.graphs.readers.onnx.graph import Node, Value
 from zooaudit.graphs.readers.onnx.shapes import mismatch
 from zooaudit.graphs.readers.onnx.tensors import elements, type_name
-from zooaudit.graphs.rows import Workload
 from zooaudit.operators import workloads
 from zooaudit.operators.kinds import op_kind
+from zooaudit.operators.rows import Workload
 
 _WEIGHT_SLOTS = dict.fromkeys(
     ("Conv", "ConvInteger", "FusedConv", "DeformConv", "ConvTranspose", "Gemm", "FusedGemm", "MatMul", "MatMulInteger"),

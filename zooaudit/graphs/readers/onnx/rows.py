@@ -15,7 +15,7 @@ from zooaudit.graphs.readers.onnx.shapes import infer, reason, stated
 from zooaudit.graphs.readers.onnx.tensors import INDEX_TYPES, attribute_value, describe, elements, text
 from zooaudit.graphs.rows import Model, Op, OpWeights, Output
 from zooaudit.reading.contract import Batch, Rejected, Rows
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, to_json
 from zooaudit.reading.validation import schema
 
@@ -111,7 +111,7 @@ def _validate(model: ModelProto) -> Generator[Field, None, bytes | None]:
     for unknown in UnknownFieldSet(model):  # type: ignore[attr-defined]  # the stubs lack __iter__
         record[f"field_{unknown.field_number}"] = unknown.data[:100].hex() if isinstance(unknown.data, bytes) else ""
     rules = schema("onnx")
-    shape = Shape(rules)
+    shape = Fields(rules)
     shape.observe(record)
     yield from shape.fields()
     yield layout(f"IR {model.ir_version}")

@@ -5,12 +5,12 @@ import re
 from zooaudit.graphs.readers.ncnn.lines import PNNX_INPUT
 from zooaudit.graphs.readers.ncnn.param import companions
 from zooaudit.reading.contract import Reader, Rows
-from zooaudit.reading.input import Head, Input
+from zooaudit.reading.input import Input, Opening
 
 _START = re.compile(rb"\s*7767517\s+-?\d+\s+-?\d+\s")
 
 
-def matches(head: Head) -> bool:
+def matches(head: Opening) -> bool:
     return bool(_START.match(head.data) and PNNX_INPUT.search(head.data))
 
 

@@ -12,7 +12,7 @@ from zooaudit.graphs.readers.pnnx.sizes import Record, Sizer
 from zooaudit.graphs.rows import Fault, Model, Op
 from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.contract import Rejected, Rows
-from zooaudit.reading.fields import Shape
+from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, to_json
 from zooaudit.reading.validation import schema
 
@@ -24,7 +24,7 @@ def read(source: Input) -> Rows:
     header, body = lines.split_header(source)
     yield layout(str(header.magic))
     rules = schema("pnnx-param")
-    shape = Shape(rules)
+    shape = Fields(rules)
     numbered: list[tuple[int, Record]] = []
     lost = 0
     for line, text in body:

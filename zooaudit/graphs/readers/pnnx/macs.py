@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from zooaudit.graphs.readers.ncnn.rule import Dims, padded
 from zooaudit.graphs.readers.pnnx.shapes import Params, conv_padding, each_axis, weight_of
-from zooaudit.graphs.rows import Workload
 from zooaudit.operators import workloads
+from zooaudit.operators.rows import Workload
 
 Count = Callable[[Params, Sequence[Dims], Sequence[Dims], str], Workload | int]
 """A function of the parameters, the input shapes, the output shapes and the element type."""

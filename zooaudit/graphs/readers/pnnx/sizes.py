@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from zooaudit.graphs.readers.ncnn.rule import MULTIPLYING, Dims, Mismatch, Partial, is_whole, show
 from zooaudit.graphs.readers.pnnx import macs, shapes
-from zooaudit.graphs.rows import Workload
+from zooaudit.operators.rows import Workload
 
 Record = dict[str, Any]
 DTYPES = {"f16": "float16", "bf16": "bfloat16", "f64": "float64", "i8": "int8", "u8": "uint8"}

@@ -8,6 +8,7 @@ import pytest
 from samples.catalogs import chainner
 from samples.profiles import array, ort_node, span
 from samples.tuning import ansor_record, meta_record, meta_workload, record
+
 from support.ncnn import text_of
 from support.networks import chain, mxnet, ncnn
 from support.zoo import Zoo

@@ -1,1 +1,0 @@
-"""What all readers share: the contract, unwrapping, validation and tables of text."""

@@ -1,0 +1,29 @@
+"""What the warehouse keeps of graphs."""
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit import sql
+from zooaudit.config.settings import Config
+from zooaudit.graphs import conformance, edits
+from zooaudit.graphs.drift import update_graph_diffs
+from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, Output
+from zooaudit.operators.landing import tables_digest
+from zooaudit.store.subject import State, Subject
+from zooaudit.store.timeline import changed
+
+
+def derive(con: DuckDBPyConnection, config: Config, state: State) -> None:
+    """Judges new graphs by the runtimes, and compares each graph with its baseline."""
+    if "graph" in state:
+        rules = tables_digest(), sql.folder("derive")["conformance"], sql.folder("views")["catalog_changes"]
+        conformance.judge(con, anew=changed(con, "causes", *rules))
+        if changed(con, "graph_diffs", state["graph"], state["rules"], edits.VERSION):
+            update_graph_diffs(con, anew=changed(con, "graph_diff_version", edits.VERSION))
+
+
+SUBJECT = Subject(
+    "graphs",
+    "graph",
+    {Model: "model_rows", Op: "op_rows", OpWeights: "op_weight_rows", Output: "output_rows", Fault: "fault_rows"},
+    derive,
+)

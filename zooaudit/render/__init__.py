@@ -1,1 +1,0 @@
-"""Turns rows into mail, the report and terminal text."""

@@ -1,1 +1,0 @@
-"""The stages of an audit, as plain functions that need no Prefect."""

@@ -1,0 +1,25 @@
+"""How a subject, such as graphs or tuning logs, declares what it keeps in the warehouse."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
+
+from zooaudit.config.settings import Config
+
+State = Mapping[str, str]
+"""Fingerprints: one for each kind of artifact that the warehouse has, `any` for all of them together, and `rules` for
+the config, the accepts and our SQL."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    """Its folder in `zooaudit/`, `sql/`, `schemas/` and `tests/`."""
+    kind: str
+    """What `artifacts.kind` calls its files."""
+    tables: Mapping[type, str]
+    """The table in the schema `store` for each type of row that readers yield. Its columns are the row's fields."""
+    derive: Callable[[DuckDBPyConnection, Config, State], None] | None = None
+    """Updates its derived tables before the checks run, inside a transaction. It is called on every run, so it asks
+    `store.timeline.changed` whether there is anything to do."""
