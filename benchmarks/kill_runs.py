@@ -183,8 +183,9 @@ def require(holds: object, otherwise: str) -> None:
 
 def child(config: str, night: int, prefect: bool) -> None:
     """One audit, which names each step as it starts. Without Prefect it also leaves out the suites' slow import."""
+
     from zooaudit import run
-    from zooaudit.audit.run import auditing
+    from zooaudit.audit.run import opened
     from zooaudit.config.loading import load
     from zooaudit.core.arrow import spare_pandas
     from zooaudit.ingest.pools import worker_pools
@@ -198,7 +199,7 @@ def child(config: str, night: int, prefect: bool) -> None:
     if prefect:
         summary = run(config=config, as_of=as_of, progress=tell)
     else:
-        with worker_pools(load(config), tell) as pools, auditing(load(config), as_of=as_of) as audit:
+        with worker_pools(load(config), tell) as pools, opened(load(config), as_of=as_of) as audit:
             pools.judges.count = 0
             audit.checks = [check for check in audit.checks if not check.suite]
             for stage in audit.stages:

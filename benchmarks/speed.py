@@ -19,7 +19,8 @@ import generate
 from measure import Cost, measure
 
 from zooaudit import sql
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import audit
+from zooaudit.audit.run import opened
 from zooaudit.config.loading import load
 from zooaudit.ingest.pools import worker_pools
 
@@ -128,9 +129,8 @@ class Sitting:
             for night, config in enumerate([*[nightly] * 31, once]):
                 if 0 < night <= 30:
                     generate.append_to_logs(zoo, 0.01, night)
-                with auditing(config, mail=False) as audit:
-                    for stage in audit.stages:
-                        stage()
+                with opened(config, mail=False) as run:
+                    audit(run)
         grown, whole = ((config.warehouse / "zoo.duckdb").stat().st_size / 2**20 for config in (nightly, once))
         yield (
             "30 nights that each append 1%",

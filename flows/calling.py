@@ -1,42 +1,32 @@
 """Calls the flows from Python, and explains what goes wrong in Prefect itself."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
+from prefect import Flow
 from prefect.settings import get_current_settings
-from zooaudit.flows.nightly import nightly
-from zooaudit.flows.server import Server, connected
 
 from zooaudit.audit.run import fail
 from zooaudit.config.loading import without_secrets
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import ZooauditError
-from zooaudit.core.summary import Backfilled, Summary
+from zooaudit.flows.server import Server, connected
+
+Answer = TypeVar("Answer")
 
 
-def call(config: Config, parameters: Mapping[str, Any], server: Server | None) -> Summary:
-    """An incomplete run is a failure to Prefect, and a summary to our caller."""
+def call(
+    flow: Flow[..., Any], answer: type[Answer], config: Config, parameters: Mapping[str, Any], server: Server | None
+) -> Answer:
+    """An incomplete run is a failure to Prefect, and an answer to our caller."""
     try:
         with connected(server):
-            outcome: Any = nightly(**parameters, return_state=True).result(raise_on_failure=False)
+            outcome: Any = flow(**parameters, return_state=True).result(raise_on_failure=False)
     except Exception as error:
-        fail(config, prefect_failed(error, server), as_of=parameters["as_of"], mail=parameters["mail"])
-    if isinstance(outcome, Summary):
+        fail(config, prefect_failed(error, server), as_of=parameters.get("as_of"), mail=parameters.get("mail", False))
+    if isinstance(outcome, answer):
         return outcome
     raise outcome if isinstance(outcome, BaseException) else ZooauditError("The run was cancelled in Prefect.")
-
-
-def call_backfill(parameters: Mapping[str, Any], server: Server | None) -> Backfilled:
-    from zooaudit.flows.backfill import backfill
-
-    try:
-        with connected(server):
-            outcome: Any = backfill(**parameters, return_state=True).result(raise_on_failure=False)
-    except Exception as error:
-        raise prefect_failed(error, server) from None
-    if isinstance(outcome, Backfilled):
-        return outcome
-    raise outcome if isinstance(outcome, BaseException) else ZooauditError("The backfill was cancelled in Prefect.")
 
 
 def prefect_failed(error: BaseException, own_server: Server | None) -> ZooauditError:

@@ -35,7 +35,7 @@ def on_cluster(pools: Pools, address: str | None) -> Iterator[None]:
     except ImportError:
         raise UsageError("Reading on a Dask cluster needs the `dask` extra: `pip install 'zooaudit[dask]'`.") from None
     shown = without_secrets(address)
-    pools.tell(f"Connecting to Dask at {shown}")
+    pools.progress(f"Connecting to Dask at {shown}")
     with ExitStack() as stack:
         runner = stack.enter_context(DaskTaskRunner(address=address, client_kwargs={"timeout": CONNECT_S}))
         try:

@@ -1,18 +1,21 @@
 """The nightly audit as a Prefect flow, with one task per stage."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import wraps
 from typing import Any
 
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
-from zooaudit.flows.cluster import on_cluster
-from zooaudit.flows.logins import with_login
-from zooaudit.flows.reporting import ended, skip_backlog
 
-from zooaudit.audit.run import Stage, auditing
+from zooaudit.audit.pipeline import Result, audit
+from zooaudit.audit.run import opened
 from zooaudit.config.loading import load
 from zooaudit.core.summary import Summary
+from zooaudit.flows.cluster import on_cluster
+from zooaudit.flows.logins import with_login
+from zooaudit.flows.reporting import ended, show_counts, skip_backlog
 from zooaudit.store.faults import may_pass
 
 REPEATABLE = frozenset({"crawl", "read", "check", "publish"})
@@ -35,30 +38,32 @@ def nightly(
     scheduler = with_login(dask) if dask else settings.dask_scheduler
     skip_backlog()
     with (
-        auditing(replace(settings, schedule=schedule or settings.schedule), as_of=as_of, mail=mail) as audit,
-        on_cluster(audit.pools, scheduler),
+        opened(replace(settings, schedule=schedule or settings.schedule), as_of=as_of, mail=mail) as run,
+        on_cluster(run.pools, scheduler),
     ):
-        for stage in audit.stages:
-            as_task(stage)
-    return ended(audit.summary, audit.summary)
+        summary = audit(run, as_task)
+    return ended(summary, summary)
 
 
-def as_task(stage: Stage) -> None:
-    """The stages share their state through the audit: as arguments, Prefect would walk and hash every row of it."""
+def as_task(stage: Callable[..., Result], *arguments: Any) -> Result:
+    """Runs a stage as a Prefect task, and attaches the counts of its result."""
 
     @task(
         name=stage.__name__,
         task_run_name=stage.__name__,
-        description=stage.__doc__,
         cache_policy=NO_CACHE,
         retries=len(PAUSES_S) if stage.__name__ in REPEATABLE else 0,
         retry_delay_seconds=PAUSES_S,
         retry_condition_fn=_worth_retrying,
     )
-    def run() -> None:
-        stage()
+    @wraps(stage)
+    def counted(*given: Any, **named: Any) -> Any:
+        result: Any = stage(*given, **named)
+        show_counts(stage.__name__, result.counts)
+        return result
 
-    run()
+    done: Result = counted(*arguments)
+    return done
 
 
 def _worth_retrying(task: Any, task_run: Any, state: State[Any]) -> bool:

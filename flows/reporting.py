@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import httpx
 from prefect import State, get_client
-from prefect.artifacts import create_markdown_artifact
+from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.context import FlowRunContext
 from prefect.states import Cancelled, Completed, Failed
 
@@ -25,6 +25,11 @@ def ended(summary: Summary, result: Result) -> State[Result]:
     if summary.reasons:
         return Failed(name="Incomplete", message=f"Run {summary.run_id}: {'; '.join(summary.reasons)}.", data=result)
     return Completed(message=f"Run {summary.run_id}; open incidents: {summary.open_incidents}.", data=result)
+
+
+def show_counts(stage: str, counts: dict[str, int]) -> None:
+    with suppress(httpx.HTTPError):
+        create_table_artifact([counts], key=f"zooaudit-{stage}")
 
 
 def markdown(summary: Summary) -> str:

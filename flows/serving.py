@@ -13,31 +13,31 @@ from prefect.client.schemas.objects import FlowRun
 from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
-from zooaudit.flows.calling import prefect_failed
-from zooaudit.flows.nightly import nightly
-from zooaudit.flows.server import Server, connected, local_server
 
 from zooaudit.audit.failures import is_reported, reported
 from zooaudit.audit.run import fail
 from zooaudit.config.cron import next_due
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError, ZooauditError
+from zooaudit.core.progress import Progress
 from zooaudit.core.times import now
-from zooaudit.ingest.pools import Progress
+from zooaudit.flows.calling import prefect_failed
+from zooaudit.flows.nightly import nightly
+from zooaudit.flows.server import Server, connected, local_server
 from zooaudit.store.faults import explained
 
 
-def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | None, tell: Progress) -> None:
+def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | None, progress: Progress) -> None:
     """Until SIGTERM or Ctrl-C. `config.schedule` has the cron and its zone; `parameters` are those of the flow."""
     cron, zone = config.schedule["cron"], config.schedule["timezone"]
     try:
         schedule = Cron(cron, timezone=zone)
     except ValueError as error:
         raise UsageError(f"Prefect refuses the schedule `{cron}` in {zone}: {error}.") from None
-    with _server(config, port, tell) as server, _runner(name) as runner:
+    with _server(config, port, progress) as server, _runner(name) as runner:
         try:
             runner.add_flow(
-                _watched(config, tell),
+                _watched(config, progress),
                 name=name,
                 schedule=schedule,
                 parameters=dict(parameters),
@@ -46,7 +46,7 @@ def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | 
         except Exception as error:
             raise prefect_failed(error, server) from error
         due = next_due(config.schedule, now())
-        tell(f"Serving zooaudit/{name} at `{cron}` {zone}; the next run is due at {due:%Y-%m-%d %H:%M} UTC.")
+        progress(f"Serving zooaudit/{name} at `{cron}` {zone}; the next run is due at {due:%Y-%m-%d %H:%M} UTC.")
         # If the server goes away, no later run takes place that could report it. So it is mailed from here.
         with reported(config, mail=True), _stopped_by_ctrl_c():
             try:
@@ -58,13 +58,13 @@ def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | 
 
 
 @contextmanager
-def _server(config: Config, port: int | None, tell: Progress) -> Iterator[Server | None]:
+def _server(config: Config, port: int | None, progress: Progress) -> Iterator[Server | None]:
     if os.environ.get("PREFECT_API_URL"):
         if port:
             raise UsageError("--port is for a server of zooaudit's own; leave it out, or unset PREFECT_API_URL.")
         yield None
         return
-    tell("Starting a Prefect server…")
+    progress("Starting a Prefect server…")
     home = config.warehouse / "state" / "prefect"
     with explained(config.warehouse):
         home.mkdir(parents=True, exist_ok=True)
@@ -72,7 +72,7 @@ def _server(config: Config, port: int | None, tell: Progress) -> Iterator[Server
     with local_server(home, port or 0) as server, connected(server):
         before = dict(os.environ)
         os.environ.update(server.client_variables)  # each run is a new process, which reads its settings from here
-        tell(f"Prefect's UI is at {server.address}; the password is in {home / 'login'}")
+        progress(f"Prefect's UI is at {server.address}; the password is in {home / 'login'}")
         try:
             yield server
         finally:
@@ -93,12 +93,12 @@ def _runner(name: str) -> Iterator[Runner]:
         yield runner
 
 
-def _watched(config: Config, tell: Progress) -> Flow[..., Any]:
+def _watched(config: Config, progress: Progress) -> Flow[..., Any]:
     """The flow, with hooks that tell how each run ended, and report what the run itself could not."""
     serving = os.getpid()
 
     def told(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
-        tell(f"{now():%Y-%m-%d %H:%M} {state.name}: {state.message or flow_run.name}")
+        progress(f"{now():%Y-%m-%d %H:%M} {state.name}: {state.message or flow_run.name}")
 
     def failed(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
         error = state.result(raise_on_failure=False)

@@ -15,11 +15,11 @@ INSIDE = ("flows", "sql", "schemas", "expectations")
 AUDIT = """
 import json, zooaudit
 from zooaudit.config.loading import load
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import audit
+from zooaudit.audit.run import opened
 
-with auditing(load(None, ["zoo"])) as audit:
-    for stage in audit.stages:
-        stage()
+with opened(load(None, ["zoo"])) as run:
+    audit(run)
 with zooaudit.connect() as con:
     findings = con.execute("SELECT check_name, message FROM findings ORDER BY 1").fetchall()
 print(json.dumps([zooaudit.__file__, findings]))

@@ -14,12 +14,13 @@ from zooaudit.config.cron import NIGHTLY, next_due, require_schedule
 from zooaudit.config.loading import PathLike, load
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
+from zooaudit.core.progress import silent
+from zooaudit.core.summary import Backfilled, Summary
 from zooaudit.core.times import now
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from zooaudit.core.summary import Backfilled, Summary
     from zooaudit.flows.server import Server
 
 Shapes = Mapping[str, Sequence[int]]
@@ -39,14 +40,23 @@ def run(
     from zooaudit.ingest.pools import worker_pools
 
     settings, parameters = _prepared(zoos, config, warehouse)
-    with worker_pools(settings, progress or (lambda _: None)) as pools:
-        pools.tell("Starting Prefect")
+    with worker_pools(settings, progress or silent) as pools:
+        pools.progress("Starting Prefect")
         if _is_first(settings):
-            pools.warm_up()
+            from zooaudit.checks import suites
+
+            pools.warm_up(suites.warm_up)
         server = _start_prefect(settings)
         from zooaudit.flows.calling import call
+        from zooaudit.flows.nightly import nightly
 
-        return call(settings, {**parameters, "as_of": as_of, "mail": mail, "dask": dask and hide_login(dask)}, server)
+        return call(
+            nightly,
+            Summary,
+            settings,
+            {**parameters, "as_of": as_of, "mail": mail, "dask": dask and hide_login(dask)},
+            server,
+        )
 
 
 def backfill(
@@ -61,12 +71,13 @@ def backfill(
     from zooaudit.ingest.pools import worker_pools
 
     settings, parameters = _prepared(zoos, config, warehouse)
-    with worker_pools(settings, progress or (lambda _: None)) as pools:
-        pools.tell("Starting Prefect")
+    with worker_pools(settings, progress or silent) as pools:
+        pools.progress("Starting Prefect")
         server = _start_prefect(settings)
-        from zooaudit.flows.calling import call_backfill
+        from zooaudit.flows.backfill import backfill as flow
+        from zooaudit.flows.calling import call
 
-        return call_backfill({**parameters, "dask": dask and hide_login(dask)}, server)
+        return call(flow, Backfilled, settings, {**parameters, "dask": dask and hide_login(dask)}, server)
 
 
 def schedule(
@@ -88,7 +99,7 @@ def schedule(
     next_due(when, now())
     from zooaudit.flows.serving import serve
 
-    serve(replace(settings, schedule=when), {**parameters, "schedule": when}, name, port, progress or (lambda _: None))
+    serve(replace(settings, schedule=when), {**parameters, "schedule": when}, name, port, progress or silent)
 
 
 def _prepared(

@@ -9,9 +9,11 @@ from datetime import timedelta
 import pytest
 from samples.tuning import log
 from support.smtp import text, written
+from support.zoo import narrowed
 
 from zooaudit.alerts.outbox import Outbox
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import audit
+from zooaudit.audit.run import opened
 from zooaudit.cli import invoke
 
 
@@ -130,10 +132,8 @@ def test_news_waits_through_no_mail_unless_it_is_over_by_then(zoo, capsys):
 
 def test_a_backfill_tells_nobody_then_or_later(quiet):
     quiet.put("a.log", log({16: 0.002}))
-    with auditing(quiet.config, as_of=quiet.night + timedelta(hours=1), command="backfill") as audit:
-        audit.checks = [check for check in audit.checks if check.name == "tuning_slower"]
-        for stage in audit.stages:
-            stage()
+    with opened(quiet.config, as_of=quiet.night + timedelta(hours=1), command="backfill") as run:
+        audit(narrowed(run, ["tuning_slower"]))
     assert (night(quiet).open_incidents, written(quiet.warehouse)) == (1, [])
 
 
@@ -216,7 +216,7 @@ def test_the_heartbeat_comes_only_after_silence(zoo):
 
 @pytest.mark.parametrize("mail", [True, False])
 def test_a_run_that_raises_mails_that(zoo, mail):
-    with pytest.raises(RuntimeError), auditing(zoo.config, mail=mail):
+    with pytest.raises(RuntimeError), opened(zoo.config, mail=mail):
         raise RuntimeError("the roof fell in")
     assert ["the roof fell in" in text(mail) for mail in written(zoo.warehouse)] == [True] * mail
 

@@ -7,7 +7,8 @@ from support.git import FIRST_DAY, link
 from support.sources import FILE_CHECKS, HEADER, backfill, landed_rows, point_at, results, twin
 
 from zooaudit.audit import backfill as stage
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import ingest
+from zooaudit.audit.run import opened
 
 HISTORY = (
     "SELECT path, seq, commit, version_at, sha256, status, is_current, version_id FROM history.artifacts",
@@ -24,9 +25,8 @@ def history(zoo):
 
 def land_only(zoo):
     """A run without its checks, which the next whole run catches up with."""
-    with auditing(zoo.config) as audit:
-        for step in (audit.crawl, audit.read, audit.land):
-            step()
+    with opened(zoo.config) as run:
+        ingest(run)
 
 
 def forty_days():

@@ -8,7 +8,7 @@ import pytest
 from support.smtp import text, written
 
 from zooaudit import ZooauditError
-from zooaudit.audit.run import auditing
+from zooaudit.audit.run import opened
 from zooaudit.store.warehouse import peeking
 
 ENDLESS = "SELECT sum(hash(a.range * b.range)) FROM range(10000000) a, range(10000000) b"
@@ -39,7 +39,7 @@ def test_a_stuck_run_is_stopped_recorded_and_mailed(zoo, stuck, in_a_thread):
     zoo.configure(top="workers = 1\ntimeout_minutes = 0.002")
 
     def run():
-        with auditing(zoo.config) as audit:
+        with opened(zoo.config) as audit:
             stuck(audit)
 
     with pytest.raises(ZooauditError, match=r"stopped after 0.002 minutes") as error, ThreadPoolExecutor(1) as pool:
@@ -58,7 +58,7 @@ def test_a_run_within_its_time_is_left_alone(zoo):
 def test_ctrl_c_in_a_query_is_an_interruption_and_no_failure(zoo):
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        with pytest.raises(KeyboardInterrupt), auditing(zoo.config) as audit:
+        with pytest.raises(KeyboardInterrupt), opened(zoo.config) as audit:
             threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
             audit.writer.con.execute("SET threads = 1")  # one long task, in which DuckDB never looks for signals
             audit.writer.con.execute(f"CREATE TEMP TABLE endless AS {ENDLESS}")

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 from support.smtp import written
 
-from zooaudit.audit.run import auditing
+from zooaudit.audit.run import opened
 from zooaudit.cli import invoke
 from zooaudit.config.cron import next_due
 
@@ -65,7 +65,7 @@ def test_a_killed_run_counts_as_missed_and_a_run_by_hand_keeps_the_due_time(zoo)
     missed(zoo, 1)
     zoo.configure()
     assert missed(zoo, 1, minute=59) == []
-    with auditing(zoo.config, as_of=datetime(2031, 3, 2, 2)):
+    with opened(zoo.config, as_of=datetime(2031, 3, 2, 2)):
         pass
     assert missed(zoo, 3) == ["run due 2031-03-02 02:00"]
     assert missed(zoo, 9) == []  # there is no schedule any more

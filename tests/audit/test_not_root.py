@@ -19,17 +19,17 @@ PATHS = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r}); "
 AUDIT = """
 import duckdb
 from zooaudit.config.loading import load
-from zooaudit.audit.run import auditing
+from attrs import evolve
+from zooaudit.audit.pipeline import audit
+from zooaudit.audit.run import opened
 
 for night in range(4):
-    with auditing(load()) as audit:
-        audit.checks = []
-        for stage in audit.stages:
-            stage()
+    with opened(load()) as run:
+        summary = audit(evolve(run, checks=[]))
     if night == 0:
         mine = duckdb.connect("warehouse/zoo.duckdb")
         mine.execute("CREATE TABLE mine AS FROM tunings")
-print(audit.summary.reasons, mine.execute("SELECT count(*) FROM mine").fetchall())
+print(summary.reasons, mine.execute("SELECT count(*) FROM mine").fetchall())
 """
 
 

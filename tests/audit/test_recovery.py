@@ -14,10 +14,11 @@ import duckdb
 import pytest
 from samples.tuning import log
 from support.smtp import text, written
-from support.zoo import FIRST_NIGHT, Zoo
+from support.zoo import FIRST_NIGHT, Zoo, narrowed
 
 from zooaudit import ZooauditError
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import audit, ingest
+from zooaudit.audit.run import opened
 from zooaudit.sources.folder import Folder
 from zooaudit.store import integrity
 from zooaudit.subjects import PART_TABLES
@@ -72,11 +73,16 @@ def alerts(zoo):
 def test_a_run_interrupted_after_a_stage_and_repeated_equals_an_unbroken_one(evening, stages):
     zoo, before, after = evening
     rewind(zoo)
-    with pytest.raises(KeyboardInterrupt), auditing(zoo.config, as_of=TONIGHT) as audit:
-        audit.checks = [check for check in audit.checks if check.name in CHECKS]
-        for stage in audit.stages[:stages]:
-            stage()
-        raise KeyboardInterrupt
+    done = []
+
+    def step(stage, *arguments):
+        if len(done) == stages:
+            raise KeyboardInterrupt
+        done.append(stage)
+        return stage(*arguments)
+
+    with pytest.raises(KeyboardInterrupt), opened(zoo.config, as_of=TONIGHT) as run:
+        audit(narrowed(run, CHECKS), step)
     assert rows(zoo) == (after if stages == 5 else before)
     zoo.audit(TONIGHT, only=CHECKS)
     assert rows(zoo) == after
@@ -86,9 +92,8 @@ def test_a_run_interrupted_after_a_stage_and_repeated_equals_an_unbroken_one(eve
 def test_a_decision_does_not_publish_half_a_run(evening):
     zoo, before, _ = evening
     rewind(zoo)
-    with auditing(zoo.config, as_of=TONIGHT) as audit:
-        for stage in (audit.crawl, audit.read, audit.land):
-            stage()
+    with opened(zoo.config, as_of=TONIGHT) as run:
+        ingest(run)
     zoo.decide(1, "acknowledged")
     assert rows(zoo) == before
     zoo.audit(TONIGHT, only=CHECKS)

@@ -6,8 +6,10 @@ from datetime import timedelta
 import pytest
 from samples.tuning import log, record
 from support.series import night, row, rows, shared_zoo, table
+from support.zoo import narrowed
 
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import audit
+from zooaudit.audit.run import opened
 
 LAST = 60
 CHECKS = ["benchmark_failed", "series_overdue", "series_jump", "series_faster", "tuning_slower", "tuning_task_failed"]
@@ -63,8 +65,6 @@ def test_a_run_may_be_half_an_hour_late(zoo):
     zoo.put("a.log", record())
     config = replace(zoo.config, schedule={"cron": "0 2 * * *", "timezone": "UTC"})
     for number, minutes in enumerate((0, 30, 31)):
-        with auditing(config, as_of=night(number) + timedelta(minutes=minutes), mail=False) as audit:
-            audit.checks, audit.writes_report = [c for c in audit.checks if c.name == "run_missed"], False
-            for stage in audit.stages:
-                stage()
+        with opened(config, as_of=night(number) + timedelta(minutes=minutes), mail=False) as run:
+            audit(narrowed(run, ["run_missed"]))
     assert zoo.column("SELECT since FROM history.findings") == [night(2)]

@@ -51,7 +51,7 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(zoo, cluster, a
     zoo.put_all(sample_files() | {"once.csv": results(net=1)})
     local = point_at(twin(zoo, "local"), zoo.files)
     local.audit(only=FILE_CHECKS)
-    monkeypatch.setattr("zooaudit.audit.run.open_source", Deadly)
+    monkeypatch.setattr("zooaudit.audit.pipeline.open_source", Deadly)
 
     assert audit_on(zoo, cluster.scheduler_address).status == "complete"
     _, killed, survivor, *_ = (zoo.home / "opened by").read_text().split()
@@ -61,7 +61,7 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(zoo, cluster, a
 
 def test_a_file_that_kills_every_worker_costs_that_file(zoo, cluster, audit_on, monkeypatch):
     zoo.put_all({"a.csv": results(a=1), "poison.csv": results(b=1), "z.csv": results(z=1)})
-    monkeypatch.setattr("zooaudit.audit.run.open_source", Deadly)
+    monkeypatch.setattr("zooaudit.audit.pipeline.open_source", Deadly)
     audit_on(zoo, cluster.scheduler_address)
     assert statuses(zoo) == {"a.csv": "ok", "poison.csv": "rejected", "z.csv": "ok"}
     assert zoo.column("SELECT code FROM problems") == ["worker_died"]

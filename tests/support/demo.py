@@ -7,16 +7,15 @@ from types import SimpleNamespace
 import pytest
 
 from zooaudit import api
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import audit
+from zooaudit.audit.run import opened
 from zooaudit.cli import invoke
 from zooaudit.config.loading import load
 
 
 def run_without_prefect(*, config, as_of):
-    with auditing(load(config), as_of=as_of) as audit:
-        for stage in audit.stages:
-            stage()
-    return audit.summary
+    with opened(load(config), as_of=as_of) as run:
+        return audit(run)
 
 
 @pytest.fixture(scope="session")

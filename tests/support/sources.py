@@ -3,11 +3,12 @@
 import shutil
 from datetime import timedelta
 
+from attrs import evolve
 from samples import all_samples
 
-from support.zoo import Zoo
-from zooaudit.audit.backfill import Backfill
-from zooaudit.audit.run import auditing
+from support.zoo import Zoo, narrowed
+from zooaudit.audit.backfill import backfill as load_history
+from zooaudit.audit.run import opened
 from zooaudit.subjects import TABLES
 
 FILE_CHECKS = ["file_damaged", "file_vanished", "source_unavailable"]
@@ -37,13 +38,8 @@ def twin(zoo, name):
 
 def backfill(zoo, only=FILE_CHECKS, tell=None):
     zoo.night += timedelta(days=1)
-    with auditing(zoo.config, as_of=zoo.night, command="backfill") as audit:
-        audit.checks = [check for check in audit.checks if not check.suite and (not only or check.name in only)]
-        audit.tell = tell or audit.tell
-        job = Backfill(audit)
-        for stage in job.stages:
-            stage()
-        return job.result()
+    with opened(zoo.config, as_of=zoo.night, command="backfill") as run:
+        return load_history(evolve(narrowed(run, only), progress=tell or run.progress))
 
 
 def statuses(zoo):

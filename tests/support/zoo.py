@@ -5,15 +5,22 @@ import uuid
 from datetime import datetime, timedelta
 
 import duckdb
+from attrs import evolve
 
 from zooaudit.alerts import incidents
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import audit
+from zooaudit.audit.run import opened
 from zooaudit.config.loading import load
 from zooaudit.store import runs
 from zooaudit.store.database import transaction
 from zooaudit.store.warehouse import writing
 
 FIRST_NIGHT = datetime(2031, 3, 1, 2)
+
+
+def narrowed(run, only=None, *, suites=False, report=False):
+    checks = [check for check in run.checks if (suites or not check.suite) and (not only or check.name in only)]
+    return evolve(run, checks=checks, writes_report=report)
 
 
 class Zoo:
@@ -50,12 +57,8 @@ class Zoo:
     def audit(self, as_of=None, *, mail=True, suites=False, report=False, only=None):
         """Audits the next night. For speed, suites and the report must be asked for, and `only` can name checks."""
         self.night = as_of or self.night + timedelta(days=1)
-        with auditing(self.config, as_of=self.night, mail=mail) as audit:
-            audit.checks = [c for c in audit.checks if (suites or not c.suite) and (not only or c.name in only)]
-            audit.writes_report = report
-            for stage in audit.stages:
-                stage()
-        return audit.summary
+        with opened(self.config, as_of=self.night, mail=mail) as run:
+            return audit(narrowed(run, only, suites=suites, report=report))
 
     def decide(self, incident_id, decision, **details):
         with writing(self.warehouse) as writer:

@@ -7,19 +7,21 @@ bookmark of a git source only saves time.
 import itertools
 from collections.abc import Iterator, Mapping
 
+from attrs import frozen
 from duckdb import DuckDBPyConnection
 
-from zooaudit.audit.run import Audit, Stage
+from zooaudit.audit.history import SLICE_BYTES, replay_commits
+from zooaudit.audit.pipeline import Step, audit, call
+from zooaudit.audit.run import Run
+from zooaudit.checks import suites
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.ids import digest
-from zooaudit.core.limits import GIB
 from zooaudit.core.summary import Backfilled, Standing
 from zooaudit.ingest.companions import CompanionGroups
 from zooaudit.ingest.crawl import crawl_entries, recipes_of
-from zooaudit.ingest.land import land
-from zooaudit.ingest.plan import CurrentRun, Plan, companion_paths
-from zooaudit.ingest.read import Read, read
-from zooaudit.ingest.replay import Replay
+from zooaudit.ingest.land import Landed, land_plans
+from zooaudit.ingest.plan import companion_paths
+from zooaudit.ingest.read import read_plans
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError, Versioned
 from zooaudit.sources.cache import Cache
@@ -28,86 +30,69 @@ from zooaudit.store.schema import meta, set_meta
 from zooaudit.subjects import readers
 
 SLICE_FILES = 5_000
-SLICE_COMMITS = 250
-SLICE_BYTES = 2 * GIB
 
 
-class Backfill:
-    def __init__(self, audit: Audit) -> None:
-        self.audit = audit
-        self.commits = 0
-        self._slices = itertools.count(1)
+@frozen
+class Loaded:
+    landed: Landed
+    commits: int
 
     @property
-    def stages(self) -> tuple[Stage, ...]:
-        return self.history, *self.audit.stages
+    def counts(self) -> dict[str, int]:
+        return {"commits": self.commits, **self.landed.counts}
 
-    def history(self) -> None:
-        """Lands every source's past; the stages after it find little left to read, and check all of it once."""
-        self.audit.pools.warm_up()
-        for settings in self.audit.config.sources:
-            self.audit.tell(f"Listing {settings.name}")
-            source = open_source(settings, self.audit.config.warehouse)
-            try:
-                if isinstance(source, Versioned):
-                    self._replay(settings, source)
-                else:
-                    self._load(settings, source)
-            except SourceError as error:
-                self.audit.summary.reasons.append(f"the history of source {settings.name} is not loaded: {error}")
 
-    def result(self) -> Backfilled:
-        return Backfilled(self.audit.summary, self.commits, _standing(self.audit.writer.con))
+def backfill(run: Run, step: Step = call) -> Backfilled:
+    """The audit that follows the history finds little left to read, and checks all of it once."""
+    loaded = step(history, run)
+    return Backfilled(audit(run, step, loaded.landed), loaded.commits, _standing(run.con))
 
-    def _load(self, settings: SourceConfig, source: Source) -> None:
-        audit, done = self.audit, 0
-        entries = {entry.path: entry for entry in source.list()}
-        for some in _slices(entries):
-            audit.tell(f"Loading {settings.name}: {done:,} of {len(entries):,} files")
-            workers, number = audit.pools.readers, next(self._slices)
-            plan = crawl_entries(audit.writer.con, audit.config, settings, source, workers, self._seen(), some, number)
-            self._land(plan, read([plan], audit.config.limits, workers, audit.writer.spool))
-            done += len(some)
 
-    def _replay(self, settings: SourceConfig, source: Versioned) -> None:
-        audit, con = self.audit, self.audit.writer.con
-        commits = source.commits()
-        # Under other settings or readers the same commits give other rows, so they are replayed again.
-        key, rules = f"backfill of {settings.name}", digest(recipes_of(audit.config, settings), settings.exclude)
-        bookmark = (meta(con, key) or "").removeprefix(f"{rules} ")
-        done = commits.index(bookmark) + 1 if bookmark in commits else 0
-        if done == len(commits):
-            return
+def history(run: Run) -> Loaded:
+    """Lands the past of every source."""
+    run.pools.warm_up(suites.warm_up)
+    landed, commits, slices = Landed(), 0, itertools.count(1)
+    for settings in run.config.sources:
+        run.progress(f"Listing {settings.name}")
+        source = open_source(settings, run.config.warehouse)
+        try:
+            if isinstance(source, Versioned):
+                replayed = _replay(run, settings, source, slices)
+                landed, commits = landed + replayed.landed, commits + replayed.commits
+            else:
+                landed += _load(run, settings, source, slices)
+        except SourceError as error:
+            landed += Landed(reasons=(f"the history of source {settings.name} is not loaded: {error}",))
+    return Loaded(landed, commits)
 
-        def new_plan() -> Plan:
-            return Plan(settings, source, self._seen(), audit.config.limits, slice=next(self._slices))
 
-        replay = Replay(con, audit.config, new_plan(), audit.pools.readers, audit.writer.spool)
-        for change in source.history(max(done - 1, 0)):
-            commit, at, depth = change.origin
-            audit.tell(f"Loading {settings.name}: commit {depth:,} of {len(commits):,}, {at:%Y-%m-%d}")
-            replay.add(change)
-            self.commits += depth > done
-            if depth == len(commits) and replay.files:  # an emptied source is for the crawl to report
-                replay.arrive()
-            if depth == len(commits) or depth % SLICE_COMMITS == 0 or replay.bytes_seen >= SLICE_BYTES:
-                self._land(replay.plan, replay.harvest)
-                if not replay.unread:
-                    with transaction(con):
-                        set_meta(con, key, f"{rules} {commit}")
-                replay.begin(new_plan())
-        if replay.unread:
-            audit.summary.reasons.append(
-                f"source {settings.name}: a version of {min(replay.unread)} could not be read"
-                f"{', among others' * (len(replay.unread) > 1)}; the next backfill tries again"
-            )
+def _load(run: Run, settings: SourceConfig, source: Source, slices: Iterator[int]) -> Landed:
+    entries = {entry.path: entry for entry in source.list()}
+    landed, done, workers = Landed(), 0, run.pools.readers
+    for some in _slices(entries):
+        run.progress(f"Loading {settings.name}: {done:,} of {len(entries):,} files")
+        plan = crawl_entries(run.con, run.config, settings, source, workers, run.for_crawl(), some, next(slices))
+        landed += land_plans(run.con, [plan], read_plans([plan], run.config.limits, workers, run.writer.spool))
+        Cache(run.config.warehouse).clear()
+        done += len(some)
+    return landed
 
-    def _seen(self) -> CurrentRun:
-        return CurrentRun(self.audit.summary.run_id, self.audit.summary.as_of, set())
 
-    def _land(self, plan: Plan, harvest: Read) -> None:
-        self.audit.count(land(self.audit.writer.con, [plan], harvest))
-        Cache(self.audit.config.warehouse).clear()
+def _replay(run: Run, settings: SourceConfig, source: Versioned, slices: Iterator[int]) -> Loaded:
+    commits = source.commits()
+    # Under other settings or readers the same commits give other rows, so they are replayed again.
+    key, rules = f"backfill of {settings.name}", digest(recipes_of(run.config, settings), settings.exclude)
+    bookmark = (meta(run.con, key) or "").removeprefix(f"{rules} ")
+    done = commits.index(bookmark) + 1 if bookmark in commits else 0
+    if done == len(commits):
+        return Loaded(Landed(), 0)
+
+    def remember(commit: str) -> None:
+        with transaction(run.con):
+            set_meta(run.con, key, f"{rules} {commit}")
+
+    landed = replay_commits(run, settings, source, max(done - 1, 0), slices, whole_up_to=remember)
+    return Loaded(landed, len(commits) - done)
 
 
 def _slices(entries: Mapping[str, Entry]) -> Iterator[dict[str, Entry]]:

@@ -20,7 +20,7 @@ from zooaudit.ingest.workers import Died, Workers
 from zooaudit.store.database import insert, transaction
 
 
-def check(
+def run_checks(
     con: DuckDBPyConnection, config: Config, checks: Sequence[Check], suite_pool: Workers, run_id: int, as_of: datetime
 ) -> list[str]:
     """Returns the names of the checks that are broken. `suite_pool` runs Great Expectations."""

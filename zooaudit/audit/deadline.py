@@ -25,12 +25,12 @@ class Deadline:
         if self.passed:
             raise Overdue
 
-    def checking(self, tell: Callable[[str], None]) -> Callable[[str], None]:
+    def checking(self, progress: Callable[[str], None]) -> Callable[[str], None]:
         """Makes each report of progress a place to stop at."""
 
         def checked(step: str) -> None:
             self.check()
-            tell(step)
+            progress(step)
 
         return checked
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zooaudit.audit.derive import derive, fingerprints
-from zooaudit.audit.run import auditing
+from zooaudit.audit.pipeline import ingest
+from zooaudit.audit.run import opened
 from zooaudit.config.settings import Config
-from zooaudit.ingest.pools import Progress, worker_pools
+from zooaudit.core.progress import Progress
+from zooaudit.ingest.pools import worker_pools
 
 FILES = """
 WITH results AS (
@@ -46,21 +48,19 @@ class DryRun(NamedTuple):
     troubles: list[str]
 
 
-def dry_run(config: Config, as_of: datetime | None, tell: Progress) -> DryRun:
+def dry_run(config: Config, as_of: datetime | None, progress: Progress) -> DryRun:
     with tempfile.TemporaryDirectory() as folder:
         sources = tuple(replace(each, exclude=(*each.exclude, *_inside(config, each.url))) for each in config.sources)
         config = replace(config, warehouse=Path(folder), sources=sources)
-        with worker_pools(config, tell) as pools, auditing(config, as_of=as_of, mail=False) as audit:
+        with worker_pools(config, progress) as pools, opened(config, as_of=as_of, mail=False) as run:
             pools.suite_pool.count = 0
-            for stage in (audit.crawl, audit.read, audit.land):
-                stage()
-            con = audit.writer.con
+            landed, con = ingest(run), run.con
             derive(con, config, fingerprints(con, config))
             files, claims, unmatched = (
                 [row for (row,) in con.execute(q).fetchall()] for q in (FILES, CLAIMS, UNMATCHED)
             )
     has_patterns = any(source.patterns for source in config.sources)
-    return DryRun(files, claims + unmatched * has_patterns, audit.summary.reasons)
+    return DryRun(files, claims + unmatched * has_patterns, list(landed.reasons))
 
 
 def _inside(config: Config, url: str) -> list[str]:

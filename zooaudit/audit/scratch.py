@@ -17,9 +17,9 @@ from zooaudit.core.ids import number
 from zooaudit.core.times import now
 from zooaudit.graphs import conformance
 from zooaudit.ingest.crawl import crawl_entries
-from zooaudit.ingest.land import land
+from zooaudit.ingest.land import land_plans
 from zooaudit.ingest.plan import CurrentRun
-from zooaudit.ingest.read import read
+from zooaudit.ingest.read import read_plans
 from zooaudit.ingest.workers import Workers
 from zooaudit.operators.landing import land_runtimes, require_runtimes
 from zooaudit.sources.base import Entry
@@ -76,7 +76,7 @@ class Scratch:
             self.con, config, settings, source, Workers(0), CurrentRun(self._added, now(), set()), entries
         )
         with tempfile.TemporaryDirectory() as spool:
-            land(self.con, [plan], read([plan], config.limits, Workers(0), Path(spool)))
+            land_plans(self.con, [plan], read_plans([plan], config.limits, Workers(0), Path(spool)))
         leads = [version for version in plan.versions if path.is_dir() or version.path == path.name]
         if path.is_dir() and len(leads) != 1:
             raise UsageError(f"{path} holds {len(leads)} artifacts; name one file, or audit it with `zooaudit run`.")

@@ -47,6 +47,10 @@ def zooaudit() -> None:
 
     Exit status: 0 finished, 1 a finding reached --fail-on, 2 wrong usage or config, 3 incomplete.
     """
+    if click.get_current_context().invoked_subcommand != "sql":  # which is quicker without pyarrow
+        from zooaudit.core.arrow import spare_pandas
+
+        spare_pandas()
 
 
 def main() -> None:

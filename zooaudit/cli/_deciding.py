@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from zooaudit.cli._output import progress, say
+from zooaudit.cli._output import say, shown_progress
 from zooaudit.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -38,7 +38,10 @@ def locked(settings: Config) -> Iterator[Writer]:
     folder, wait_s = settings.warehouse, settings.lock_wait_minutes * 60
     if not (folder / "state").is_dir():
         raise missing(folder)
-    with progress() as tell, writing(folder, wait_s=wait_s, memory_mb=settings.memory_mb, tell=tell) as writer:
+    with (
+        shown_progress() as progress,
+        writing(folder, wait_s=wait_s, memory_mb=settings.memory_mb, progress=progress) as writer,
+    ):
         yield writer
 
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from zooaudit.cli._output import complain, progress, say, say_all, say_json
+from zooaudit.cli._output import complain, say, say_all, say_json, shown_progress
 from zooaudit.cli._terminal import table
 from zooaudit.config.loading import load
 
@@ -12,8 +12,8 @@ def show(
 ) -> int:
     from zooaudit.audit.dry_run import dry_run
 
-    with progress() as tell:
-        found = dry_run(load(config, zoos, warehouse), as_of, tell)
+    with shown_progress() as progress:
+        found = dry_run(load(config, zoos, warehouse), as_of, progress)
     if as_json:
         say_json(found._asdict())
     else:

@@ -42,18 +42,18 @@ def say_json(value: Any) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def shown_progress() -> Iterator[Callable[[str], None]]:
     """On a terminal, one line that each step overwrites. Elsewhere, only that the command has to wait."""
     live = is_terminal(sys.stderr)
 
-    def tell(step: str) -> None:
+    def progress(step: str) -> None:
         if live:
             click.echo(f"\r\x1b[K{safe(step)[:100]}…", nl=False, err=True)
         elif isinstance(step, Notice):
             say(step, err=True)
 
     try:
-        yield tell
+        yield progress
     finally:
         if live:
             click.echo("\r\x1b[K", nl=False, err=True)

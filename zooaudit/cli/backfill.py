@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from zooaudit.cli import _options
-from zooaudit.cli._output import is_terminal, progress, say, say_json
+from zooaudit.cli._output import is_terminal, say, say_json, shown_progress
 
 LOG_EVERY_S = 10
 MOST_INCIDENTS = 20
@@ -33,12 +33,10 @@ def command(zoos: tuple[str, ...], config: str | None, warehouse: str | None, da
     """
     from zooaudit import api
     from zooaudit.cli import _summary
-    from zooaudit.core.arrow import spare_pandas
     from zooaudit.core.wording import counted
 
-    spare_pandas()
-    with progress() as tell:
-        shown = tell if is_terminal(sys.stderr) else _logged(tell)
+    with shown_progress() as progress:
+        shown = progress if is_terminal(sys.stderr) else _logged(progress)
         done = api.backfill(*zoos, config=config, warehouse=warehouse, dask=dask, progress=shown)
     summary, incidents = done.summary, done.incidents
     if as_json:
@@ -59,14 +57,14 @@ def command(zoos: tuple[str, ...], config: str | None, warehouse: str | None, da
     return 3 if summary.reasons else 0
 
 
-def _logged(tell: Callable[[str], None]) -> Callable[[str], None]:
+def _logged(progress: Callable[[str], None]) -> Callable[[str], None]:
     """A backfill can take hours, so a log gets a line now and then too."""
     due = 0.0
 
     def log(step: str) -> None:
         nonlocal due
         if not step.startswith("Loading"):
-            tell(step)
+            progress(step)
         elif time.monotonic() >= due:
             say(step, err=True)
             due = time.monotonic() + LOG_EVERY_S

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from zooaudit.cli import _options
-from zooaudit.cli._output import complain, progress, say, say_all
+from zooaudit.cli._output import complain, say, say_all, shown_progress
 
 if TYPE_CHECKING:
     from zooaudit.config.settings import Config
@@ -44,24 +44,23 @@ def command(folder: Path) -> int:
       zooaudit demo
       zooaudit demo --dir /tmp/demo
     """
+    from zooaudit.checks import suites
     from zooaudit.cli._summary import short
     from zooaudit.config.loading import load
-    from zooaudit.core.arrow import spare_pandas
     from zooaudit.core.times import now
     from zooaudit.demo import story
     from zooaudit.ingest.pools import worker_pools
 
-    spare_pandas()
     story.clear(folder)
     say(f"A simulated zoo in {folder}: real architectures, invented timings.", "bold")
     zoo = story.Story(folder, now())
     config = load(zoo.config)
     with worker_pools(config) as pools:
-        pools.warm_up()
+        pools.warm_up(suites.warm_up)
         for stretch in zoo.stretches():
             say()
             say_all(f"  Night {night:>2}  {event}" for night, event in stretch.events)
-            with progress() as pools.tell:
+            with shown_progress() as pools.progress:
                 summary = _audit(config, stretch.as_of, as_flow=stretch.night == story.LAST)
             mailed = "one mail" if summary.news else "nothing to mail"
             say(
@@ -86,14 +85,13 @@ def command(folder: Path) -> int:
 def _audit(config: Config, as_of: datetime, *, as_flow: bool) -> Summary:
     """The stages are the same either way; the flow adds Prefect's record of them."""
     from zooaudit import api
-    from zooaudit.audit.run import auditing
+    from zooaudit.audit.pipeline import audit
+    from zooaudit.audit.run import opened
 
     if as_flow:
         return api.run(config=config.file, as_of=as_of)
-    with auditing(config, as_of=as_of) as audit:
-        for stage in audit.stages:
-            stage()
-    return audit.summary
+    with opened(config, as_of=as_of) as run:
+        return audit(run)
 
 
 def _as_text(file: Path) -> list[str]:

@@ -27,9 +27,7 @@ def command(
       zooaudit diff "ncnn 20221128" "ncnn 20260526"
     """
     from zooaudit import api
-    from zooaudit.core.arrow import spare_pandas
 
-    spare_pandas()
     found = api.diff(old, new, input_shapes=input_shapes, config=config)
     if as_json:
         say_json(found)

@@ -23,10 +23,8 @@ def command(incident_id: int, config: str | None, warehouse: str | None, as_json
     from zooaudit.alerts import gather
     from zooaudit.alerts.channels.mail.message import explanation
     from zooaudit.config.loading import load
-    from zooaudit.core.arrow import spare_pandas
     from zooaudit.store.warehouse import reading
 
-    spare_pandas()
     settings = load(config, (), warehouse)
     with reading(settings.warehouse) as con:
         incident = gather.incident(con, incident_id)

@@ -20,9 +20,7 @@ def command(everything: bool, config: str | None, warehouse: str | None, as_json
     """
     from zooaudit import api
     from zooaudit.cli._terminal import table
-    from zooaudit.core.arrow import spare_pandas
 
-    spare_pandas()
     with api.connect(warehouse, config=config) as con:
         found = con.execute(
             """SELECT i FROM incidents i WHERE ? OR closed_at IS NULL

@@ -24,9 +24,7 @@ def command(path: str, input_shapes: dict[str, list[int]], config: str | None, a
       zooaudit inspect net-symbol.json --input-shape data=1x3x224x224 --json
     """
     from zooaudit import api
-    from zooaudit.core.arrow import spare_pandas
 
-    spare_pandas()
     found = api.inspect(path, input_shapes=input_shapes, config=config)
     if as_json:
         say_json(found)

@@ -72,10 +72,8 @@ def preview(to: str | None, as_html: bool, config: str | None, warehouse: str | 
     from zooaudit.alerts import gather, notify
     from zooaudit.alerts.channels.mail import message
     from zooaudit.config.loading import load
-    from zooaudit.core.arrow import spare_pandas
     from zooaudit.store.warehouse import reading
 
-    spare_pandas()
     settings = load(config, (), warehouse)
     with reading(settings.warehouse) as con:
         mine = gather.incidents(con)

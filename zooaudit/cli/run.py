@@ -5,7 +5,7 @@ from datetime import datetime
 import click
 
 from zooaudit.cli import _options
-from zooaudit.cli._output import progress, say_json
+from zooaudit.cli._output import say_json, shown_progress
 from zooaudit.core.rows import SEVERITIES
 
 
@@ -39,14 +39,12 @@ def command(
     """
     from zooaudit import api
     from zooaudit.cli import _dry_run, _summary
-    from zooaudit.core.arrow import spare_pandas
 
-    spare_pandas()
     if dry_run:
         return _dry_run.show(zoos, config, warehouse, as_of, as_json)
-    with progress() as tell:
+    with shown_progress() as progress:
         summary = api.run(
-            *zoos, config=config, warehouse=warehouse, as_of=as_of, mail=not no_mail, dask=dask, progress=tell
+            *zoos, config=config, warehouse=warehouse, as_of=as_of, mail=not no_mail, dask=dask, progress=progress
         )
     if as_json:
         say_json({"status": summary.status, **vars(summary)})

@@ -26,7 +26,7 @@ SELECT path FROM store.files WHERE source = ? AND (sha256 IS NULL OR version_id 
 """
 
 
-def crawl(
+def crawl_source(
     con: DuckDBPyConnection, config: Config, settings: SourceConfig, source: Source, workers: Workers, seen: CurrentRun
 ) -> Plan:
     """A source that cannot be listed, or is suddenly empty, gives a plan with `trouble` that changes nothing."""

@@ -1,11 +1,13 @@
 """Writes the plans and their spooled rows to the warehouse, all in one transaction."""
 
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+from attrs import astuple, frozen
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.loading import without_secrets
@@ -26,11 +28,20 @@ FATAL = PASSING | {"over_limit", "unstorable_value"}
 NOT_GROWING: dict[str, Any] = {"settled_bytes": None, "settled_lines": None, "settled_sha256": None}
 
 
-class Landed(NamedTuple):
-    files_read: int
-    rows: int
-    crashes: list[str]
-    """Paths on which a reader met a bug of ours."""
+@frozen
+class Landed:
+    files_read: int = 0
+    rows: int = 0
+    reasons: tuple[str, ...] = ()
+    """Why the run is incomplete."""
+    files_seen: int = 0
+
+    def __add__(self, other: "Landed") -> "Landed":
+        return Landed(*map(operator.add, astuple(self, recurse=False), astuple(other, recurse=False)))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"files read": self.files_read, "rows landed": self.rows}
 
 
 class PartCount(NamedTuple):
@@ -39,12 +50,12 @@ class PartCount(NamedTuple):
     row_count: int
 
 
-def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Read) -> Landed:
-    settled = _Settled(harvest)
+def land_plans(con: DuckDBPyConnection, plans: Sequence[Plan], spooled: Read) -> Landed:
+    settled = _Settled(spooled)
     for plan in plans:
         settled.add(plan)
     with transaction(con):
-        counts = [count for table, files in harvest.files.items() for count in _land_rows(con, table, files, settled)]
+        counts = [count for table, files in spooled.files.items() for count in _land_rows(con, table, files, settled)]
         if settled.problems:
             batch = to_batch(Problem, list(settled.problems.values()))
             insert_arrow(con, "store.problem_rows", batch.append_column("part_id", pa.array(list(settled.problems))))
@@ -56,17 +67,17 @@ def land(con: DuckDBPyConnection, plans: Sequence[Plan], harvest: Read) -> Lande
             _land_files(con, plan, settled)
         if any(plan.versions for plan in plans):
             _delete_unused_contents(con)
-    for files in harvest.files.values():
+    for files in spooled.files.values():
         for file in files:
             file.unlink()
-    crashes = [job.entry.path for plan in plans for job in plan.jobs if _code(harvest, job) == "reader_crashed"]
-    return Landed(len(settled.contents), settled.rows, crashes)
+    crashes = [job.entry.path for plan in plans for job in plan.jobs if _code(spooled, job) == "reader_crashed"]
+    return Landed(len(settled.contents), settled.rows, tuple(f"a reader crashed on {path}" for path in crashes))
 
 
 class _Settled:
     """The status of each new content, from the outcomes of its parts."""
 
-    def __init__(self, harvest: Read) -> None:
+    def __init__(self, spooled: Read) -> None:
         self.contents: list[Content] = []
         self.parts: list[Part] = []
         self.problems: dict[int, Problem] = {}
@@ -77,7 +88,7 @@ class _Settled:
         self.to_retry: list[int] = []
         """Those of the rejections whose cause may be gone by the next run."""
         self.rows = 0
-        self._harvest = harvest
+        self._spooled = spooled
 
     def add(self, plan: Plan) -> None:
         jobs, kept = defaultdict(list), defaultdict(list)
@@ -92,7 +103,7 @@ class _Settled:
                 self._settle(content, jobs[content_id], kept[content_id], plan)
 
     def _settle(self, content: Content, jobs: list[Job], parts: list[Part], plan: Plan) -> None:
-        outcomes = [self._harvest.outcomes[job.part_id] for job in jobs]
+        outcomes = [self._spooled.outcomes[job.part_id] for job in jobs]
         rejections = [outcome.rejection for outcome in outcomes if outcome.rejection]
         if fatal := next((problem for problem in rejections if problem.code in FATAL), None):
             self.without_trace += [job.part_id for job in jobs]
@@ -126,7 +137,7 @@ class _Settled:
         self.contents.append(content._replace(status="ok" if all(p.status == "ok" for p in parts) else "partial"))
 
     def _has_rows(self, part: Part) -> bool:
-        outcome = self._harvest.outcomes.get(part.part_id)
+        outcome = self._spooled.outcomes.get(part.part_id)
         return outcome is None or outcome.rows > 0
 
     def _reject(self, content: Content, problem: Problem) -> None:
@@ -135,8 +146,8 @@ class _Settled:
         self.problems[content.content_id] = problem
 
 
-def _code(harvest: Read, job: Job) -> str | None:
-    rejection = harvest.outcomes[job.part_id].rejection
+def _code(spooled: Read, job: Job) -> str | None:
+    rejection = spooled.outcomes[job.part_id].rejection
     return rejection.code if rejection else None
 
 

@@ -1,59 +1,53 @@
-"""The processes that an audit hands work to, and whoever it reports its progress to."""
+"""The worker processes of a run, and whoever is told of its progress."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from zooaudit.config.settings import Config
+from zooaudit.core.progress import Progress, silent
 from zooaudit.ingest.workers import Workers
-
-Progress = Callable[[str], None]
 
 
 class Pools:
-    def __init__(self, config: Config, tell: Progress) -> None:
-        self.tell = tell
+    def __init__(self, config: Config, progress: Progress) -> None:
+        self.progress = progress
         self.readers = Workers(config.workers, prepare=_prepare_reader)
         self.suite_pool = Workers(min(self.readers.count, 1))
+        """Runs Great Expectations."""
         self._warm = False
 
-    def warm_up(self) -> None:
-        """Starts importing Great Expectations now, beside other work."""
+    def warm_up(self, slow_imports: Callable[[], None]) -> None:
+        """Has the suites' process make its imports now, while other work goes on."""
         if self.suite_pool.count and not self._warm:
-            self.suite_pool.submit(_warm_up)
+            self.suite_pool.submit(slow_imports)
             self._warm = True
 
-    def dismiss(self) -> None:
+    def close(self) -> None:
         """Ends the processes, whatever they are doing."""
         self.readers.close()
         self.suite_pool.close()
 
 
-_HIRED: ContextVar[Pools | None] = ContextVar("pools", default=None)
+_CURRENT: ContextVar[Pools | None] = ContextVar("pools", default=None)
 
 
 @contextmanager
-def worker_pools(config: Config, tell: Progress = lambda _: None) -> Iterator[Pools]:
-    """A new pools, or that of an enclosing `worker_pools`: so it reaches through a flow, whose parameters must be data."""
-    if pools := _HIRED.get():
+def worker_pools(config: Config, progress: Progress = silent) -> Iterator[Pools]:
+    """Reuses the caller's worker pools, or starts new ones. That is how they reach a flow, which takes only data."""
+    if pools := _CURRENT.get():
         yield pools
         return
-    pools = Pools(config, tell)
-    token = _HIRED.set(pools)
+    pools = Pools(config, progress)
+    token = _CURRENT.set(pools)
     try:
         yield pools
     finally:
-        _HIRED.reset(token)
-        pools.dismiss()
+        _CURRENT.reset(token)
+        pools.close()
 
 
 def _prepare_reader() -> None:
     from zooaudit.core.arrow import spare_pandas
 
     spare_pandas()
-
-
-def _warm_up() -> None:
-    from zooaudit.checks import suites
-
-    suites.warm_up()

@@ -3,9 +3,10 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+
+from attrs import Factory, define
 
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.ingest.plan import Job, Plan
@@ -17,15 +18,19 @@ from zooaudit.ingest.workers import Died, Workers, batched
 LARGE_BYTES = 128 * MIB
 
 
-@dataclass
+@define
 class Read:
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    outcomes: dict[int, Outcome] = Factory(dict)
     """By part."""
-    files: dict[str, list[Path]] = field(default_factory=lambda: defaultdict(list))
+    files: dict[str, list[Path]] = Factory(lambda: defaultdict(list))
     """Arrow files by table."""
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"parts read": len(self.outcomes), "rows": sum(outcome.rows for outcome in self.outcomes.values())}
 
-def read(
+
+def read_plans(
     plans: Sequence[Plan],
     limits: Limits,
     workers: Workers,
@@ -33,7 +38,7 @@ def read(
     progress: Callable[[int, int], None] | None = None,
 ) -> Read:
     """`progress` is told the bytes done and the bytes to do."""
-    harvest, sizes, done = Read(), {job.part_id: job.size for plan in plans for job in plan.jobs}, 0
+    spooled, sizes, done = Read(), {job.part_id: job.size for plan in plans for job in plan.jobs}, 0
     total = sum(sizes.values())
     for plan, alone in itertools.product(plans, (False, True)):
         work: Callable[[Sequence[Job]], Spooled | Parcel] = partial(read_jobs, plan.source, limits, spool)
@@ -42,15 +47,15 @@ def read(
         jobs = (job for job in plan.jobs if _is_large(job) == alone)
         for result in workers.map(work, batched(jobs, lambda job: job.size), alone=alone):
             if isinstance(result, Died):
-                harvest.outcomes[result.item.part_id] = Outcome(rejection=WORKER_DIED)
+                spooled.outcomes[result.item.part_id] = Outcome(rejection=WORKER_DIED)
                 continue
-            harvest.outcomes |= result.outcomes
+            spooled.outcomes |= result.outcomes
             for table, file in (result.unpack(spool) if isinstance(result, Parcel) else result.files).items():
-                harvest.files[table].append(file)
+                spooled.files[table].append(file)
             done += sum(sizes[part_id] for part_id in result.outcomes)
             if progress:
                 progress(done, total)
-    return harvest
+    return spooled
 
 
 def _is_large(job: Job) -> bool:

@@ -18,7 +18,7 @@ from zooaudit.ingest.companions import CompanionGroups
 from zooaudit.ingest.crawl import look_at
 from zooaudit.ingest.plan import Plan, Planner, companion_paths
 from zooaudit.ingest.probe import PASSING, Mark, Request
-from zooaudit.ingest.read import Read, read
+from zooaudit.ingest.read import Read, read_plans
 from zooaudit.ingest.workers import Workers
 from zooaudit.sources.base import Change, Entry
 from zooaudit.subjects import readers
@@ -28,7 +28,7 @@ SMALL_BYTES = 256 * 1024
 
 
 class Replay:
-    """`add` gathers commits in `plan` and `harvest`. Once those are landed, `begin` starts on the next ones."""
+    """`add` gathers commits in `plan` and `spooled`. Once those are landed, `begin` starts on the next ones."""
 
     def __init__(self, con: DuckDBPyConnection, config: Config, plan: Plan, workers: Workers, spool: Path) -> None:
         self.con, self.config, self.workers, self.spool = con, config, workers, spool
@@ -42,7 +42,7 @@ class Replay:
         self.begin(plan)
 
     def begin(self, plan: Plan) -> None:
-        self.plan, self.harvest = plan, Read()
+        self.plan, self.spooled = plan, Read()
         self.parts: dict[int, list[Part]] = {}
         """Of the contents that are read but not landed, if a longer version can keep them."""
         self.bytes_seen = 0
@@ -91,7 +91,7 @@ class Replay:
         self.files |= {file.path: file for file in step.files}
         self.versions |= {version.path: version for version in step.versions}
         workers = self._workers_for(sum(job.size for job in step.jobs))
-        self._gather(step, read([step], self.config.limits, workers, self.spool))
+        self._gather(step, read_plans([step], self.config.limits, workers, self.spool))
 
     def arrive(self) -> None:
         """At the newest commit: the tree becomes the source's list of files."""
@@ -122,22 +122,22 @@ class Replay:
         row = self.con.execute(query).fetchone()
         return Content(*row) if row else None
 
-    def _gather(self, step: Plan, harvest: Read) -> None:
+    def _gather(self, step: Plan, spooled: Read) -> None:
         self.plan.versions += step.versions
         self.plan.contents |= step.contents
         self.plan.refusals |= step.refusals
         self.plan.kept_parts += step.kept_parts
         self.plan.jobs += step.jobs
-        self.harvest.outcomes |= harvest.outcomes
-        for table, files in harvest.files.items():
-            self.harvest.files[table] += files
+        self.spooled.outcomes |= spooled.outcomes
+        for table, files in spooled.files.items():
+            self.spooled.files[table] += files
 
         self.parts |= {content_id: [] for content_id, content in step.contents.items() if content.settled_bytes}
         for part in step.kept_parts:
             if part.content_id in self.parts:
                 self.parts[part.content_id].append(part)
         for job in step.jobs:
-            outcome = harvest.outcomes[job.part_id]
+            outcome = spooled.outcomes[job.part_id]
             if outcome.rejection or outcome.ambiguous:  # the next version keeps none of its parts
                 self.parts.pop(job.content_id, None)
                 if outcome.rejection and outcome.rejection.code in PASSING:

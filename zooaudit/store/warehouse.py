@@ -113,12 +113,12 @@ class Writer:
 
 @contextmanager
 def writing(
-    folder: Path, *, wait_s: float = 0, memory_mb: int | None = None, tell: Callable[[str], None] = lambda _: None
+    folder: Path, *, wait_s: float = 0, memory_mb: int | None = None, progress: Callable[[str], None] = lambda _: None
 ) -> Iterator[Writer]:
     """Takes the lock, and clears away what a writer that was killed left behind."""
     writer = Writer(folder, memory_mb)
     with explained(folder), _lock_file(folder) as lock:
-        _acquire(lock.fileno(), folder, wait_s, tell)
+        _acquire(lock.fileno(), folder, wait_s, progress)
         shutil.rmtree(writer.spool, ignore_errors=True)
         writer.spool.mkdir()
         generations.sweep(folder)
@@ -149,7 +149,7 @@ def _lock_file(folder: Path) -> TextIO:
         raise UsageError(f"Cannot write to the warehouse {folder}: {error.strerror}; choose another.") from None
 
 
-def _acquire(lock: int, folder: Path, wait_s: float, tell: Callable[[str], None]) -> None:
+def _acquire(lock: int, folder: Path, wait_s: float, progress: Callable[[str], None]) -> None:
     deadline, told = time.monotonic() + wait_s, False
     while True:
         try:
@@ -159,7 +159,7 @@ def _acquire(lock: int, folder: Path, wait_s: float, tell: Callable[[str], None]
             if time.monotonic() >= deadline:
                 raise ZooauditError(f"Another zooaudit is writing to {folder}; try again when it has ended.") from None
             if not told:
-                tell(Notice(f"Another zooaudit is writing to {folder}; waiting for it"))
+                progress(Notice(f"Another zooaudit is writing to {folder}; waiting for it"))
             told = True
             time.sleep(0.2)
 
