@@ -184,7 +184,10 @@ def require(holds: object, otherwise: str) -> None:
 def child(config: str, night: int, prefect: bool) -> None:
     """One audit, which names each step as it starts. Without Prefect it also leaves out the suites' slow import."""
 
+    from attrs import evolve
+
     from zooaudit import run
+    from zooaudit.audit.pipeline import audit
     from zooaudit.audit.run import opened
     from zooaudit.config.loading import load
     from zooaudit.core.arrow import spare_pandas
@@ -199,12 +202,9 @@ def child(config: str, night: int, prefect: bool) -> None:
     if prefect:
         summary = run(config=config, as_of=as_of, progress=tell)
     else:
-        with worker_pools(load(config), tell) as pools, opened(load(config), as_of=as_of) as audit:
-            pools.judges.count = 0
-            audit.checks = [check for check in audit.checks if not check.suite]
-            for stage in audit.stages:
-                stage()
-        summary = audit.summary
+        with worker_pools(load(config), tell) as pools, opened(load(config), as_of=as_of) as this:
+            pools.suite_pool.count = 0
+            summary = audit(evolve(this, checks=[check for check in this.checks if not check.suite]))
     tell("Done")
     require(not summary.reasons, f"the run is incomplete: {summary.reasons}")
 

@@ -3,7 +3,6 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from zooaudit.checks.definitions import all_checks
 from zooaudit.checks.findings import BROKEN
 from zooaudit.cli import zooaudit
 from zooaudit.config.settings import Config
+from zooaudit.config.validation import json_schema
 from zooaudit.store.warehouse import writing
 from zooaudit.subjects import readers
 
@@ -61,19 +61,29 @@ def commands() -> Iterator[str]:
 
 
 def config_keys() -> Iterator[str]:
-    def section(title: str, rule: dict[str, Any]) -> Iterator[str]:
-        nested = {key: each for key, each in rule["properties"].items() if "properties" in each.get("items", each)}
-        rows = [
-            (code([key]), each["description"], code([json.dumps(each["default"])] if "default" in each else []))
-            for key, each in rule["properties"].items()
-            if key not in nested
-        ]
-        yield from ("", f"### {title}", "", rule["description"], *table(("key", "meaning", "default"), rows))
-        for key, each in nested.items():
-            title = f"`[[{key}]]`" if "items" in each else f"`[{key}]`"
-            yield from section(title, {**each.get("items", each), "description": each["description"]})
+    schema = json_schema()
 
-    yield from section("Top level", json.loads(files("zooaudit.schemas").joinpath("config.json").read_text()))
+    def table_of(rule: dict[str, Any]) -> dict[str, Any] | None:
+        name = rule.get("items", rule).get("$ref", "").rpartition("/")[2]
+        return schema["$defs"].get(name)
+
+    def section(title: str, description: str, keys: dict[str, Any], under: str = "") -> Iterator[str]:
+        rows = [
+            (
+                code([key]),
+                rule["description"],
+                code([] if rule.get("default") in (None, "", []) else [json.dumps(rule["default"])]),
+            )
+            for key, rule in keys.items()
+            if not table_of(rule)
+        ]
+        yield from ("", f"### {title}", "", description, *table(("key", "meaning", "default"), rows))
+        for key, rule in keys.items():
+            if nested := table_of(rule):
+                title = f"`[[{under}{key}]]`" if "items" in rule else f"`[{under}{key}]`"
+                yield from section(title, rule["description"], nested["properties"], f"{under}{key}.")
+
+    yield from section("Top level", schema["description"], schema["properties"])
 
 
 def cookbook() -> Iterator[str]:
@@ -105,12 +115,14 @@ PAGES = {
     "docs/configuration.md": config_keys,
     "docs/cookbook.md": cookbook,
     "warehouse/README.md": dictionary,
+    "schemas/config.json": lambda: [json.dumps(json_schema(), indent=1)],
 }
 
 
 def current(page: str) -> str:
     """What the page should hold: its own text down to the mark, then the generated part."""
-    return (ROOT / page).read_text().partition(MARK)[0] + MARK + "\n".join(PAGES[page]()) + "\n"
+    written = (ROOT / page).read_text().partition(MARK)[0] + MARK if page.endswith(".md") else ""
+    return written + "\n".join(PAGES[page]()) + "\n"
 
 
 if __name__ == "__main__":

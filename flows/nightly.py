@@ -12,6 +12,7 @@ from prefect.cache_policies import NO_CACHE
 from zooaudit.audit.pipeline import Result, audit
 from zooaudit.audit.run import opened
 from zooaudit.config.loading import load
+from zooaudit.config.settings import Schedule
 from zooaudit.core.summary import Summary
 from zooaudit.flows.cluster import on_cluster
 from zooaudit.flows.logins import with_login
@@ -30,7 +31,7 @@ def nightly(
     warehouse: str | None = None,
     as_of: datetime | None = None,
     mail: bool = True,
-    schedule: dict[str, str] | None = None,
+    schedule: Schedule | None = None,
     dask: str | None = None,
 ) -> State[Summary]:
     """Crawls a model zoo, validates and lands what is new, checks it, publishes the warehouse and mails the news."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from zooaudit.config.cron import NIGHTLY, next_due, require_schedule
 from zooaudit.config.loading import PathLike, load
-from zooaudit.config.settings import Config
+from zooaudit.config.settings import Config, Schedule
 from zooaudit.core.errors import UsageError
 from zooaudit.core.progress import silent
 from zooaudit.core.summary import Backfilled, Summary
@@ -92,7 +92,7 @@ def schedule(
 ) -> None:
     """Serves the nightly deployment until SIGTERM or Ctrl-C, as `zooaudit schedule` does."""
     settings, parameters = _prepared(zoos, config, warehouse)
-    when = {
+    when: Schedule = {
         "cron": settings.schedule.get("cron", NIGHTLY) if cron is None else cron,
         "timezone": timezone or settings.schedule.get("timezone", "UTC"),
     }

@@ -10,7 +10,7 @@ from zooaudit.config.settings import Config, SourceConfig
 
 
 def placed(path, *patterns, timezone="UTC", **config):
-    return place(Config(Path(), **config), SourceConfig("zoo", "", patterns=patterns, timezone=timezone), path)
+    return place(Config(Path(), **config), SourceConfig(name="zoo", url="", patterns=patterns, timezone=timezone), path)
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,6 @@ def test_a_later_block_wins_key_by_key():
         {"match": ("v/**",), "unit": "us", "checks": {"c": {"threshold": 2}}},
         {"match": ("**",), "source": "other", "unit": "ns"},
     )
-    settings = settings_for(Config(Path(), artifacts=blocks), SourceConfig("zoo", ""), "v/r.csv")
+    settings = settings_for(Config(Path(), artifacts=blocks), SourceConfig(name="zoo", url=""), "v/r.csv")
     assert (settings["owners"], settings["unit"]) == (["a@x"], "us")
     assert settings["checks"] == {"c": {"severity": "note", "threshold": 2}}

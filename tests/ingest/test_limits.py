@@ -23,7 +23,7 @@ CAPPED = textwrap.dedent("""
     from zooaudit.ingest.probe import Request, probe_files
     from zooaudit.ingest.spool import read_jobs
 
-    source, found = Folder(SourceConfig("zoo", sys.argv[1])), {}
+    source, found = Folder(SourceConfig(name="zoo", url=sys.argv[1])), {}
     used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_DATA, (used + 400 * 2**20,) * 2)
     for entry in source.list():

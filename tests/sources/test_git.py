@@ -19,7 +19,7 @@ from zooaudit.sources.cache import SCRATCH
 
 
 def source(tmp_path, url, **settings):
-    return open_source(SourceConfig("zoo", url, **settings), tmp_path / "warehouse")
+    return open_source(SourceConfig(name="zoo", url=url, **settings), tmp_path / "warehouse")
 
 
 def contents(git):

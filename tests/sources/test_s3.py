@@ -14,7 +14,7 @@ PAGE = """<ListBucketResult><IsTruncated>true</IsTruncated>{}
 
 
 def source(tmp_path, url="s3://models/zoo", **settings):
-    return open_source(SourceConfig("zoo", url, **settings), tmp_path)
+    return open_source(SourceConfig(name="zoo", url=url, **settings), tmp_path)
 
 
 def refusal(status, code):

@@ -76,7 +76,7 @@ def test_a_second_writer_leaves_or_waits(zoo):
     waiting, order = threading.Event(), []
 
     def second():
-        with writing(zoo.warehouse, wait_s=60, tell=lambda _: waiting.set()):
+        with writing(zoo.warehouse, wait_s=60, progress=lambda _: waiting.set()):
             order.append("second")
 
     with writing(zoo.warehouse):

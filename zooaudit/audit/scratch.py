@@ -5,13 +5,13 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
 from zooaudit.config.places import settings_for
-from zooaudit.config.settings import Config, SourceConfig
+from zooaudit.config.settings import ArtifactConfig, Config, SourceConfig
 from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import number
 from zooaudit.core.times import now
@@ -64,13 +64,13 @@ class Scratch:
             raise UsageError(f"There is no file {path}.")
         self._added += 1
         folder = path if path.is_dir() else path.parent
-        settings = SourceConfig(f"side {self._added}", str(folder.absolute()), follow_links=True)
+        settings = SourceConfig(name=f"side {self._added}", url=str(folder.absolute()), follow_links=True)
         source = Folder(settings)
         configured = self._configured(path)
         if configured is not None:  # a candidate from outside the zoo is judged as the file that it would replace
             self._checks = configured.get("checks", {})
         self._settings = {**(configured or {}), **self._given, "match": ("**",), "source": settings.name}
-        config = replace(self.config, artifacts=(self._settings,))
+        config = replace(self.config, artifacts=(cast(ArtifactConfig, self._settings),))
         entries = {entry.path: entry for entry in _entries(source, path)}
         plan = crawl_entries(
             self.con, config, settings, source, Workers(0), CurrentRun(self._added, now(), set()), entries
@@ -105,8 +105,10 @@ class Scratch:
 
     def settle(self) -> None:
         """After the last `add`: the last file's settings hold for the lineage."""
-        sources = (SourceConfig(SOURCE, ""),)
-        self.config = replace(self.config, sources=sources, artifacts=({**self._settings, "source": SOURCE},))
+        sources = (SourceConfig(name=SOURCE, url=""),)
+        self.config = replace(
+            self.config, sources=sources, artifacts=(cast(ArtifactConfig, {**self._settings, "source": SOURCE}),)
+        )
         locate(self.con, self.config, {"any": str(self._added), "rules": ""})
 
     def judge(self) -> None:

@@ -67,7 +67,7 @@ def warehouse(config: Config, deep: bool) -> Iterator[Diagnosis]:
 def known_sources(config: Config) -> list[SourceConfig]:
     """Those of the last run, for a set-up whose zoo is only ever named on the command line."""
     query = "SELECT source, url FROM store.sources WHERE last_run = (SELECT max(last_run) FROM store.sources)"
-    return [SourceConfig(*row) for row in _rows(config, f"{query} ORDER BY ALL")]
+    return [SourceConfig(name=name, url=url) for name, url in _rows(config, f"{query} ORDER BY ALL")]
 
 
 def rehashed(config: Config, name: str, source: Source, entries: Mapping[str, Entry]) -> Iterator[Diagnosis]:

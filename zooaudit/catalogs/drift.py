@@ -1,4 +1,4 @@
-"""Chooses the baseline of each lineage of catalogs and compares the head with it, by `sql/derived/`.
+"""Chooses the baseline of each lineage of catalogs and compares the head with it, by `sql/catalogs/derive/`.
 
 The baseline starts at the anchor and moves on to each later version that changed nothing but harmless things. So what
 was added and then removed again is a removal, a bad version never becomes the baseline, and a revert is no change.

@@ -10,10 +10,10 @@ from importlib.resources.abc import Traversable
 from typing import Any
 
 from zooaudit import sql
-from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.rows import SEVERITIES
+from zooaudit.core.wording import nearest
 from zooaudit.subjects import SUBJECTS
 
 CATEGORIES = (
@@ -66,6 +66,11 @@ def all_checks(config: Config) -> list[Check]:
             for key, value in values.items():
                 if key not in known and not found[name].error:
                     raise UsageError(f"{config.file}: check `{name}` has no setting `{key}`{nearest(key, known)}")
+                if (key == "enabled" and not isinstance(value, bool)) or (
+                    key == "severity" and value not in SEVERITIES
+                ):
+                    wanted = "true or false" if key == "enabled" else f"one of {', '.join(SEVERITIES)}"
+                    raise UsageError(f"{config.file}: `{key}` of check `{name}` must be {wanted}.")
                 if isinstance(found[name].params.get(key), int | float) and isinstance(value, str):
                     raise UsageError(f"{config.file}: `{key}` of check `{name}` must be a number.")
     return list(found.values())

@@ -26,7 +26,7 @@ class Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         known = self.list_commands(ctx)
         if args[0] not in known and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from zooaudit.config.loading import nearest
+            from zooaudit.core.wording import nearest
 
             raise click.UsageError(f"There is no command `{args[0]}`{nearest(args[0], known)}")
         return super().resolve_command(ctx, args)

@@ -15,9 +15,8 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.cli._output import is_terminal, say, say_all, say_json
 from zooaudit.cli._terminal import table
-from zooaudit.config.loading import nearest
 from zooaudit.core.errors import UsageError
-from zooaudit.core.wording import counted
+from zooaudit.core.wording import counted, nearest
 
 TERMINAL_ROWS = 1000
 VIEWS = "SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal ORDER BY 1"

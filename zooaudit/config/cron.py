@@ -5,19 +5,18 @@ days and summer time, and each difference would be mailed as a missed run.
 """
 
 import os
-from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from zooaudit.config.settings import Config
+from zooaudit.config.settings import Config, Schedule
 from zooaudit.core.errors import UsageError
 from zooaudit.core.times import now
 
 NIGHTLY = "0 2 * * *"
 
 
-def next_due(schedule: Mapping[str, str], after: datetime) -> datetime | None:
+def next_due(schedule: Schedule, after: datetime) -> datetime | None:
     """For a `[schedule]` table; None if it has no `cron`. Both times are UTC."""
     if (cron := schedule.get("cron")) is None:
         return None

@@ -1,24 +1,17 @@
 """Reads and validates `zooaudit.toml`, and lets the command line's arguments override it."""
 
 import codecs
-import difflib
 import os
 import re
 import tomllib
-import zoneinfo
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from zooaudit.config.patterns import globs, pattern
-from zooaudit.config.settings import Config, MailConfig, SourceConfig
+from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.errors import UsageError
-from zooaudit.core.limits import Limits
-from zooaudit.core.units import parse_quantity
+from zooaudit.core.wording import nearest
 
 DEFAULT_FILE = "zooaudit.toml"
 PathLike = str | os.PathLike[str]
@@ -41,15 +34,7 @@ def load(file: PathLike | None = None, zoos: Sequence[PathLike] = (), warehouse:
 
 def source_at(zoo: str) -> SourceConfig:
     """A folder or URL as a source with no settings."""
-    url = _located(zoo, Path.cwd())
-    return SourceConfig(_name(url), url)
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    """The end of a sentence about an unknown name."""
-    choices = sorted(known)
-    near = difflib.get_close_matches(word, choices, 1, 0.5)
-    return f"; did you mean `{near[0]}`?" if near else f"; choose from {', '.join(choices)}."
+    return _settled(SourceConfig(url=zoo), Path.cwd())
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -65,100 +50,34 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UsageError(f"Cannot read {path}: {error.strerror}; `zooaudit init` writes a config.") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
-    if fault := _violation(document):
-        raise UsageError(f"{path}: {fault}")
     return document
 
 
-def _violation(document: dict[str, Any]) -> str | None:
-    import jsonschema_rs
-
-    schema = orjson.loads(files("zooaudit.schemas").joinpath("config.json").read_bytes())
-    plain = orjson.loads(orjson.dumps(document))  # TOML's dates become text
-    if jsonschema_rs.is_valid(schema, plain):
-        return None
-    from jsonschema import Draft202012Validator
-
-    error = min(Draft202012Validator(schema).iter_errors(plain), key=lambda e: e.validator != "additionalProperties")
-    where = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in error.absolute_path)[1:]
-    rule: Any = error.schema
-    found: Any = error.instance
-    if error.validator == "additionalProperties":
-        key = next(key for key in found if key not in rule["properties"])
-        return f"unknown key `{key}`{f' in {where}' if where else ''}{nearest(key, rule['properties'])}"
-    if error.validator == "pattern":  # not quoted: a secret may have been put where its variable's name belongs
-        return f"`{where}` must be {rule['x-expects']}."
-    if error.validator == "type":
-        kinds = rule["type"] if isinstance(rule["type"], list) else [rule["type"]]
-        wanted = " or ".join({"array": "a list", "object": "a table"}.get(kind, f"of type {kind}") for kind in kinds)
-        return f"`{where}` must be {wanted}."
-    return f"`{where}`: {error.message}."
-
-
 def _build(document: dict[str, Any], file: Path) -> Config:
-    def local(text: str) -> Path:
-        return Path(os.path.normpath(file.parent / Path(text).expanduser()))
+    from zooaudit.config.validation import validated
 
-    sources = tuple(_source(block, file.parent) for block in document.pop("source", ()))
-    artifacts = tuple({**block, "match": _tuple(block["match"])} for block in document.pop("artifact", ()))
-    mail = document.pop("mail", {})
-    if "from" in mail:
-        mail["sender"] = mail.pop("from")
-    if "ca_file" in mail:
-        mail["ca_file"] = local(mail["ca_file"])
-    config = Config(
-        local(document.pop("warehouse", "warehouse")),
-        file,
-        sources,
-        artifacts,
-        {field: _followed(names) for field, names in document.pop("aliases", {}).items()},
-        tuple(document.pop("budget", ())),
-        document.pop("checks", {}),
-        tuple(map(local, document.pop("check_folders", ()))),
-        tuple(map(local, document.pop("suite_folders", ()))),
-        MailConfig(**{**mail, "to": _tuple(mail.get("to", ()))}),
-        Limits(**document.pop("limits", {})),
-        **document,
-    )
-    if fault := next(_faults(config), None):
+    config = Config(**vars(validated(document, file)), file=file)
+    sources = tuple(_settled(source, file.parent) for source in config.sources)
+    config = replace(config, warehouse=file.parent / config.warehouse, sources=sources)
+    if fault := next(_conflicts(config), None):
         raise UsageError(f"{file}: {fault}")
     return config
 
 
-def _faults(config: Config) -> Iterator[str]:
-    """What a JSON Schema cannot say."""
+def _conflicts(config: Config) -> Iterator[str]:
+    """Mistakes that involve more than one key."""
     names = [source.name for source in config.sources]
     yield from (f"two sources are named `{name}`; give each its own `name`." for name in names if names.count(name) > 1)
-    for source in config.sources:
-        try:
-            globs(source.exclude)
-            list(map(pattern, source.patterns))
-        except re.error as error:
-            yield f"source `{source.name}` has a pattern that cannot be used: {error}."
     for block in config.artifacts:
         if block.get("source", "") not in ("", *names):
             yield f"an [[artifact]] names the unknown source `{block['source']}`{nearest(block['source'], names)}"
-        try:
-            globs(block["match"])
-        except re.error as error:
-            yield f"the match {block['match'][0]!r} cannot be used: {error}."
-    zones = [block.get("timezone", "UTC") for block in (*config.artifacts, config.schedule)]
-    for zone in {*zones, *(source.timezone for source in config.sources)} - {"UTC"}:
-        if zone not in (known := zoneinfo.available_timezones()):
-            yield f"unknown time zone `{zone}`{nearest(zone, known) if known else '.'}"
-    for budget in config.budgets:
-        try:
-            [parse_quantity(str(budget[bound])) for bound in ("max", "min") if bound in budget]
-        except ValueError as error:
-            yield f"a [[budget]] cannot be read: {error}."
     if config.mail.host and not (config.mail.to or any(block.get("owners") for block in config.artifacts)):
         yield "[mail] has a `host` but nobody to write to; add `to`."
 
 
-def _source(block: dict[str, Any], base: Path) -> SourceConfig:
-    url = _located(block["url"], base)
-    lists: dict[str, Any] = {key: _tuple(block.get(key, ())) for key in ("exclude", "patterns")}
-    return SourceConfig(**{"name": _name(url), **block, "url": url, **lists})
+def _settled(source: SourceConfig, base: Path) -> SourceConfig:
+    url = _located(source.url, base)
+    return replace(source, url=url, name=source.name or _name(url))
 
 
 def _named(zoos: Sequence[PathLike], configured: Sequence[SourceConfig]) -> tuple[SourceConfig, ...]:
@@ -196,19 +115,3 @@ def _located(url: str, base: Path) -> str:
 
 def _name(url: str) -> str:
     return without_secrets(url).rstrip("/").rpartition("/")[2].removesuffix(".git") or "zoo"
-
-
-def _tuple(value: str | Iterable[str]) -> tuple[str, ...]:
-    return (value,) if isinstance(value, str) else tuple(value)
-
-
-def _followed(names: dict[str, str]) -> dict[str, str]:
-    """Each old name to the last of its chain of renames."""
-    result = {}
-    for old in names:
-        seen, new = {old}, names[old]
-        while new in names and new not in seen:
-            seen.add(new)
-            new = names[new]
-        result[old] = new
-    return result

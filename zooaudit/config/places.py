@@ -42,7 +42,7 @@ def place(config: Config, source: SourceConfig, path: str) -> Place:
     if found := _match(source, path):
         matched, match, dated_at = found
         captures = {name: text for name, text in match.groupdict().items() if text is not None}
-        rule, lineage = matched.text, _lineage(match, config.aliases)
+        rule, lineage = matched.text, _lineage(match, config.renames)
     labels = {name: text for name, text in captures.items() if "__" not in name}
     labels = {name: labels[name] for name in labels.keys() - OUTSIDE_LINEAGE - SETTINGS} | settings.get("labels", {})
     target = settings.get("runtime")

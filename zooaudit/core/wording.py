@@ -1,6 +1,8 @@
 """Counts and amounts in words, as the macros of the same names in `sql/files/views/wording.sql` write them."""
 
+import difflib
 import re
+from collections.abc import Iterable
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -28,3 +30,10 @@ def quantity(amount: float, unit: object) -> str:
     if unit == "s":
         return duration(amount)
     return f"{amount:{'.0f' if 1000 <= abs(amount) < 1e15 else '.4g'}} {unit or ''}".strip()
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown name."""
+    choices = sorted(known)
+    near = difflib.get_close_matches(word, choices, 1, 0.5)
+    return f"; did you mean `{near[0]}`?" if near else f"; choose from {', '.join(choices)}."

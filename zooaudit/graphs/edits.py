@@ -23,7 +23,7 @@ Terminal = Mapping[str, Any]
 
 
 class Operator(NamedTuple):
-    """The fields of `records.graphs.Op` that make up a structure."""
+    """The fields of `graphs.rows.Op` that make up a structure."""
 
     position: int
     parent: int | None
@@ -43,9 +43,9 @@ class Structure(NamedTuple):
     weights_sha256: str | None
     operators: list[Operator]
     weights_keys: Mapping[int, str] = {}
-    """By position, as in `records.graphs.OpWeights`."""
+    """By position, as in `graphs.rows.OpWeights`."""
     output_sources: Mapping[str, Edge] = {}
-    """By the name of the output, as in `records.graphs.Output`."""
+    """By the name of the output, as in `graphs.rows.Output`."""
     main_names: Mapping[str, str] = {}
     """For the operator types that have several names."""
 

@@ -10,7 +10,6 @@ from zooaudit.core.rows import Problem
 from zooaudit.reading.identify import Identity, identify
 from zooaudit.reading.input import over_limit
 from zooaudit.sources.base import Archived, Entry, Replaced, Source, Unreachable
-from zooaudit.sources.folder import Folder
 from zooaudit.subjects import readers
 
 CHUNK_BYTES = 16 * MIB
@@ -65,7 +64,7 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
     entry = request.entry
     try:
         with source.open(entry) as raw:
-            entry = as_opened(source, entry, raw)
+            entry = source.as_opened(entry, raw)
             identity = identify(
                 raw, entry.size, entry.path.rpartition("/")[2], request.settings, limits, readers().values()
             )
@@ -75,7 +74,7 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
             grows = identity.format is not None and identity.plain and readers()[identity.format].growth != "rewritten"
             raw.seek(0)
             scan = _scan(raw, entry.size, request.settled) if grows else (sha256_of(raw, entry.size), [], {})
-            after = as_opened(source, entry, raw)
+            after = source.as_opened(entry, raw)
     except Unreachable:
         raise
     except OSError as error:
@@ -84,10 +83,6 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
     if changed and not (grows and after.size > entry.size):
         return Probe(entry, None, Identity(identity.format, problem=BEING_WRITTEN))
     return Probe(entry, scan[0], identity, scan[1], scan[2])
-
-
-def as_opened(source: Source, entry: Entry, raw: BinaryIO) -> Entry:
-    return source.as_opened(entry, raw) if isinstance(source, Folder) else entry
 
 
 def sha256_of(raw: BinaryIO, size: int) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from zooaudit.core.limits import MIB
-from zooaudit.ingest.probe import as_opened, sha256_of
+from zooaudit.ingest.probe import sha256_of
 from zooaudit.reading.batches import Span
 from zooaudit.sources.base import Entry, Replaced, Source
 
@@ -20,7 +20,7 @@ def verified(
         try:
             yield raw
         finally:  # also when the reader refused the file, since that may have been because it changed
-            now = as_opened(source, entry, raw)
+            now = source.as_opened(entry, raw)
             if entry.stamp is None or now.stamp != entry.stamp:
                 raw.seek(span.start if span else 0)
                 if span and checksums:

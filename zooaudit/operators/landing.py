@@ -7,10 +7,10 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.config.loading import nearest
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import digest
+from zooaudit.core.wording import nearest
 from zooaudit.operators import runtimes
 from zooaudit.operators.rows import CatalogAttr, CatalogOp
 from zooaudit.store.database import insert, insert_arrow

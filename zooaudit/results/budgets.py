@@ -1,6 +1,7 @@
 """Takes the config's `[[budget]]` blocks and gives one row per limit, in the unit that values are kept in."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from zooaudit.config.settings import Config
 from zooaudit.core.units import parse_quantity
@@ -21,7 +22,8 @@ class Budget(NamedTuple):
 
 def budgets(config: Config) -> list[Budget]:
     found = []
-    for block in config.budgets:
+    blocks: Sequence[Mapping[str, Any]] = config.budgets
+    for block in blocks:
         scope = ", ".join(f"{key} {block[key]}" for key in GLOBS if key in block) or "every series"
         model, device, runtime, metric = (block.get(key, "*") for key in GLOBS)
         for bound, words in (("max", "at most"), ("min", "at least")):

@@ -1,4 +1,4 @@
-"""Runs the regression detector, which is the SQL in sql/detection/.
+"""Runs the regression detector, which is the SQL in sql/results/detection/.
 
 Takes store.points, store.accepted_levels and the series listed in store.stale_series; gives store.shifts and
 store.series_states. docs/detection.md explains how it decides.

@@ -65,9 +65,9 @@ class Source(ABC):
     def open(self, entry: Entry) -> AbstractContextManager[BinaryIO]:
         """The listed bytes, seekable, or `OSError`."""
 
-    def changed(self, entry: Entry, *, may_grow: bool) -> bool:
-        """Whether the file was written to since it was listed."""
-        return False
+    def as_opened(self, entry: Entry, raw: BinaryIO) -> Entry:
+        """The entry with the size and stamp that the open file has now, if those can change."""
+        return entry
 
     def origins(self, groups: Mapping[str, Collection[str]]) -> Mapping[str, Origin]:
         """By group, the last commit that changed or removed one of its paths; nothing, if there are no commits."""

@@ -28,11 +28,13 @@ def locate(con: DuckDBPyConnection, config: Config, state: State) -> None:
     if changed(con, "places", config.judgement):
         con.execute("DELETE FROM store.places WHERE list_contains(?::VARCHAR[], source)", [list(sources)])
         con.execute("DELETE FROM store.aliases")
-        insert(con, "store.aliases", [Alias(key, *pair) for key, to in config.aliases.items() for pair in to.items()])
+        insert(con, "store.aliases", [Alias(key, *pair) for key, to in config.renames.items() for pair in to.items()])
     unplaced = con.execute(
         "SELECT DISTINCT source, path FROM store.versions ANTI JOIN store.places USING (source, path)"
     )
-    places = [place(config, sources.get(name) or SourceConfig(name, ""), path) for name, path in unplaced.fetchall()]
+    places = [
+        place(config, sources.get(name) or SourceConfig(name=name, url=""), path) for name, path in unplaced.fetchall()
+    ]
     insert(con, "store.places", places)
     sql.run(con, sql.folder("derive")["timeline"], {"horizon": clock.horizon(con)})
     clock.correct_timeline(con)
