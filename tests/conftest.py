@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from support.demo import demo  # noqa: F401
+from support.git import repository  # noqa: F401
 from support.prefect import prefect_server  # noqa: F401
 from support.simulated import simulated  # noqa: F401
 from support.smtp import smtp  # noqa: F401

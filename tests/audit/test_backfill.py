@@ -71,7 +71,7 @@ def test_forty_commits_give_forty_points_and_the_step_without_mail(zoo, reposito
 
 
 def test_the_history_is_that_of_a_run_after_every_commit_whenever_it_is_loaded(zoo, repository, monkeypatch):
-    monkeypatch.setattr(stage, "SLICE_COMMITS", 5)
+    monkeypatch.setattr("zooaudit.audit.history.SLICE_COMMITS", 5)
     point_at(zoo, repository.url)
     nightly, late = twin(zoo, "nightly"), twin(zoo, "late")
     for day, files in enumerate(eventful(1)):
@@ -105,7 +105,7 @@ def interrupt_at(words):
 
 
 def test_a_replay_resumes_and_a_repeat_adds_nothing(zoo, repository, monkeypatch):
-    monkeypatch.setattr(stage, "SLICE_COMMITS", 5)
+    monkeypatch.setattr("zooaudit.audit.history.SLICE_COMMITS", 5)
     repository.commit(*eventful(3))
     unbroken = twin(point_at(zoo, repository.url), "unbroken")
     backfill(unbroken)
@@ -121,7 +121,7 @@ def test_a_replay_resumes_and_a_repeat_adds_nothing(zoo, repository, monkeypatch
 
 
 def test_a_version_that_cannot_be_read_is_owned_up_to_and_tried_again(zoo, repository, monkeypatch):
-    monkeypatch.setattr(stage, "SLICE_COMMITS", 1)
+    monkeypatch.setattr("zooaudit.audit.history.SLICE_COMMITS", 1)
     first, _ = repository.commit({"r.csv": results(net=1)}, {"r.csv": results(net=2)})
     blob = repository.git("rev-parse", f"{first}:r.csv")
     file = repository.folder / "objects" / blob[:2] / blob[2:]

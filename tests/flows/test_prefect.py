@@ -155,17 +155,17 @@ def test_a_scheduled_run_fires_by_itself_and_mails(zoo, smtp, home, private_zoo)
 PARENT = """
 import errno, sys, prefect, zooaudit
 from zooaudit.flows import nightly
-from zooaudit.audit import run as audit
+from zooaudit.audit import pipeline
 
 nightly.PAUSES_S[:] = [0, 0]
-real, errors = audit.crawl, [OSError(errno.EIO, "once")]
+real, errors = pipeline.crawl_source, [OSError(errno.EIO, "once")]
 
 def crawl(*arguments):
     if errors:
         raise errors.pop()
     return real(*arguments)
 
-audit.crawl = crawl
+pipeline.crawl_source = crawl
 
 @prefect.flow(flow_run_name=sys.argv[1])
 def parent():

@@ -87,10 +87,11 @@ def test_a_log_gives_the_same_rows_in_chunks_and_instalments_as_whole(zoo, monke
 
 
 def test_rows_that_are_added_can_settle_the_dates_of_earlier_ones(zoo):
-    text = "model,value,unit,measured_at\nnet,5,ms,2031-01-01\nnet,6,ms,03/04/2031\n"
+    text = "model,value,unit,measured_at\nnet,5,ms,2030-01-01\nnet,6,ms,03/04/2030\n"
     zoo.put("r.csv", text)
     assert zoo.audit(**QUICK).files == {"partial": 1}
-    zoo.put("r.csv", text + "net,7,ms,25/04/2031\n")
+    assert zoo.rows("SELECT line, code FROM problems") == [(3, "ambiguous_line")]
+    zoo.put("r.csv", text + "net,7,ms,25/04/2030\n")
     assert zoo.audit(**QUICK).files == {"ok": 1}
     assert zoo.column("SELECT strftime(measured_at, '%m-%d') FROM points ORDER BY 1") == ["01-01", "04-03", "04-25"]
 
@@ -213,16 +214,6 @@ def test_a_log_that_only_grows_while_it_is_read_lands_as_it_was_hashed(zoo, monk
     monkeypatch.setattr(spool, "_read", appending)
     zoo.audit(**QUICK)
     assert (zoo.rows(RECORDS, "a.log"), zoo.rows("FROM problems")) == ([(1, 1)], [])
-
-
-def test_a_row_that_a_later_row_explains_is_read_again(zoo):
-    table = "model,metric,value,unit,measured_at\nnet,latency,4,ms,2031-02-01\nnet,latency,5,ms,02/03/2031\n"
-    zoo.put("r.csv", table)
-    zoo.audit(**QUICK)
-    assert zoo.rows("SELECT line, code FROM problems") == [(3, "ambiguous_line")]
-    zoo.put("r.csv", table + "net,latency,6,ms,02/14/2031\n")
-    zoo.audit(**QUICK)
-    assert (zoo.rows("FROM problems"), zoo.one("SELECT count(*) FROM points")) == ([], 3)
 
 
 def test_a_bug_in_a_reader_costs_its_file_and_makes_the_run_incomplete(zoo, monkeypatch):

@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 FIRST_DAY = datetime(2031, 1, 1, 18, 30)
+import pytest
+
 ALONE = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
@@ -54,3 +56,10 @@ class Repository:
 
 def _bytes(data):
     return data.encode() if isinstance(data, str) else data
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    for name, value in (ALONE | {"no_proxy": "127.0.0.1"}).items():
+        monkeypatch.setenv(name, value)
+    return Repository(tmp_path / "zoo.git")
