@@ -101,7 +101,7 @@ def test_a_rate_that_halves_and_a_count_that_leaves_zero_are_worded(month):
     findings = found(month, "series_slower")
     assert "100 fps -> 50 fps, 2.00 times slower" in findings["rate"]["message"]
     assert findings["errors"]["size"] is None
-    assert ": 0 count -> " in findings["errors"]["message"]
+    assert ": 0 -> " in findings["errors"]["message"]
 
 
 def test_what_was_not_compared_has_its_reason(month):

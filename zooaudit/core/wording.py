@@ -27,9 +27,34 @@ def duration(seconds: float) -> str:
 
 
 def quantity(amount: float, unit: object) -> str:
+    """A value with its unit, as people read it: 4.12 ms, 768 MB, 76.1%, 1,235 fps."""
     if unit == "s":
         return duration(amount)
-    return f"{amount:{'.0f' if 1000 <= abs(amount) < 1e15 else '.4g'}} {unit or ''}".strip()
+    if unit in ("bytes", "bytes/s") and abs(amount) >= 999.5:
+        scale, name = (1e9, "GB") if abs(amount) >= 1e10 else (1e6, "MB") if abs(amount) >= 999.5e3 else (1e3, "kB")
+        return f"{_figure(amount / scale, 3)} {name}{str(unit).removeprefix('bytes')}"
+    if unit == "flop/s" and abs(amount) >= 1e6:
+        return f"{_figure(amount / 1e9, 3)} GFLOP/s"
+    if not unit or unit in ("score", "ratio", "count"):
+        return _figure(amount, 4)
+    return f"{_figure(amount, 4)}{'' if unit == '%' else ' '}{unit}"
+
+
+def change(earlier: float, later: float, unit: object) -> str | None:
+    """How a value moved: +34%, -40%, 5.2× from twice as much on, and -1.8 points for a percentage."""
+    if unit == "%":
+        return f"{'+' if later >= earlier else ''}{_figure(later - earlier, 3)} points"
+    if earlier == 0:
+        return None
+    ratio = later / earlier
+    if earlier > 0 and later >= 2 * earlier:
+        return f"{_figure(ratio, 3)}×"
+    return f"{(later - earlier) / abs(earlier):+.{1 if abs(ratio - 1) < 0.0995 or abs(ratio) < 0.01 else 0}%}"
+
+
+def _figure(amount: float, digits: int) -> str:
+    """To so many digits, or whole if it is larger than they can show."""
+    return f"{amount:,.0f}" if 999.5 <= abs(amount) < 1e15 else f"{amount:.{digits}g}"
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
