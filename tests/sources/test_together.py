@@ -22,6 +22,22 @@ def test_a_folder_a_bucket_and_a_repository_give_the_same_rows(zoo, bucket, repo
     assert bucket.downloads == []
 
 
+def test_every_kind_of_source_takes_what_is_included_and_not_excluded(zoo, bucket, repository):
+    taken = ["a/deep/r.csv", "b/one/r.csv", "top.csv"]
+    files = dict.fromkeys([*taken, "a/old/r.csv", "ab/r.csv", "b/one/other.csv", "b/r.csv", "c/top.csv"], results(a=1))
+    zoo.put_all(files)
+    (zoo.files / "c/broken").symlink_to("nowhere")
+    repository.commit(files)
+    for path, content in files.items():
+        bucket.put(path, content)
+    choice = "include = ['./a/', 'b/*/r.csv', '*.csv']\nexclude = '**/old'"
+    urls = {"s3": "s3://models", "git": repository.url}
+    others = "".join(f"\n[[source]]\nname = '{name}'\nurl = '{url}'\n{choice}" for name, url in urls.items())
+    point_at(zoo, "zoo", choice + others).audit(only=FILE_CHECKS)
+    listed = zoo.rows("SELECT source, list(path ORDER BY path) FROM artifacts GROUP BY source")
+    assert dict(listed) == {"zoo": taken, "s3": taken, "git": taken}
+
+
 def test_a_source_that_fails_stops_no_other_and_loses_nothing(zoo, bucket, repository):
     bucket.put("a.csv", results(a=1))
     repository.commit({"b.csv": results(b=1)})

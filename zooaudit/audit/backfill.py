@@ -81,7 +81,8 @@ def _load(run: Run, settings: SourceConfig, source: Source, slices: Iterator[int
 def _replay(run: Run, settings: SourceConfig, source: Versioned, slices: Iterator[int]) -> Loaded:
     commits = source.commits()
     # Under other settings or readers the same commits give other rows, so they are replayed again.
-    key, rules = f"backfill of {settings.name}", digest(recipes_of(run.config, settings), settings.exclude)
+    key = f"backfill of {settings.name}"
+    rules = digest(recipes_of(run.config, settings), settings.include, settings.exclude)
     bookmark = (meta(run.con, key) or "").removeprefix(f"{rules} ")
     done = commits.index(bookmark) + 1 if bookmark in commits else 0
     if done == len(commits):

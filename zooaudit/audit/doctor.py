@@ -102,7 +102,7 @@ def _source(config: Config, settings: SourceConfig, deep: bool) -> Iterator[Diag
         message = f"{name}: {counted(len(unreadable), 'path')} cannot be read, such as {min(unreadable)}"
         yield Diagnosis("source", "fault", message, "Give this user the right to read them, or `exclude` them.")
     elif not entries:
-        yield Diagnosis("source", "fault", f"{name} is empty", "Check its mount, its `url` and its `exclude`.")
+        yield Diagnosis("source", "fault", f"{name} is empty", "Check its mount, `url`, `include` and `exclude`.")
     else:
         yield Diagnosis("source", "ok", f"{name}: {counted(len(entries), 'file')}")
     if deep and entries:

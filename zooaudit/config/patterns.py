@@ -48,6 +48,16 @@ def globs(texts: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(f"(?:{either or '(?!)'})(?:/.*)?", re.S)
 
 
+def may_match_inside(glob: str, folder: str) -> bool:
+    """Whether `globs` can match a path in the folder."""
+    for part, name in zip(glob.removeprefix("./").rstrip("/").split("/"), folder.split("/"), strict=False):
+        if "**" in part:
+            break
+        if not globs((part,)).fullmatch(name):
+            return False
+    return True
+
+
 def natural_key(version: str) -> str:
     """Text that sorts as versions do: 0.10 after 0.9, and 2.0rc1 before 2.0."""
     marked = re.sub(r"[-_.]?(?<![a-z])(dev|alpha|beta|pre|rc|a|b)(?=[\d.]|$)", r"!\1", version.lower())

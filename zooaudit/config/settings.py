@@ -11,6 +11,7 @@ from typing import Annotated, Literal, Required, cast
 from annotated_types import Ge, Gt, Le
 from typing_extensions import TypedDict
 
+from zooaudit.config.patterns import globs, may_match_inside
 from zooaudit.config.values import (
     ONE_OR_MORE,
     Address,
@@ -38,14 +39,26 @@ class SourceConfig:
     """Its name in the warehouse. History belongs to the name. By default it is the last part of `url`."""
     branch: Text | None = None
     """For git: the branch. By default it is the repository's main one."""
+    include: Globs = ()
+    """Globs of the paths to audit. By default it is all of them."""
     exclude: Globs = ()
-    """Globs of paths to leave out."""
+    """Globs of paths to leave out, also of those that `include` names."""
     patterns: Patterns = ()
     """Path patterns. The first that matches gives a file its identity and date."""
     timezone: Zone = "UTC"
     """The zone of times that state none, in paths and in files."""
     follow_links: bool = False
     """Read files that links lead to outside the folder."""
+
+    def takes(self, path: str) -> bool:
+        """Whether `include` and `exclude` leave this file in the audit."""
+        is_included = not self.include or globs(self.include).fullmatch(path)
+        return bool(is_included) and not globs(self.exclude).fullmatch(path)
+
+    def takes_some_of(self, folder: str) -> bool:
+        """False if nothing in the folder can be in the audit, so that it need not be listed."""
+        is_included = not self.include or any(may_match_inside(glob, folder) for glob in self.include)
+        return is_included and not any(map(globs(self.exclude).fullmatch, (folder, f"{folder}/")))
 
 
 class ArtifactConfig(TypedDict, total=False):

@@ -59,7 +59,7 @@ class Source(ABC):
 
     @abstractmethod
     def list(self) -> Iterator[Entry]:
-        """Every file that is not excluded, or `SourceError`."""
+        """Every file that the config takes, or `SourceError`."""
 
     @abstractmethod
     def open(self, entry: Entry) -> AbstractContextManager[BinaryIO]:

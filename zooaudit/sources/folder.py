@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.rows import Problem
 from zooaudit.sources.base import VERSION_CONTROL, Entry, Source, SourceError, Unreachable
@@ -24,7 +23,6 @@ class Folder(Source):
         self.warehouse = str(warehouse.resolve()) if warehouse else None
 
     def list(self) -> Iterator[Entry]:
-        excluded = globs(self.config.exclude).fullmatch
         folders = [""]
         while folders:
             folder = folders.pop()
@@ -38,12 +36,12 @@ class Folder(Source):
                 continue
             for child in children:
                 path = folder + child.name
-                if child.name in VERSION_CONTROL or excluded(path):
+                if child.name in VERSION_CONTROL:
                     continue
                 if not child.is_dir(follow_symlinks=False):
-                    if entry := self.entry(path, is_link=child.is_symlink()):
+                    if self.config.takes(path) and (entry := self.entry(path, is_link=child.is_symlink())):
                         yield entry
-                elif child.path != self.warehouse and not excluded(f"{path}/"):
+                elif child.path != self.warehouse and self.config.takes_some_of(path):
                     folders.append(f"{path}/")
 
     def entry(self, path: str, *, is_link: bool = False) -> Entry | None:

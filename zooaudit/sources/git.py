@@ -12,7 +12,6 @@ from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import unquote
 
 from zooaudit.config.loading import without_secrets
-from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.ids import digest
 from zooaudit.core.limits import MIB
@@ -57,7 +56,6 @@ class Git(Versioned):
         self.is_remote = not self.url.startswith("file://")
         self.mirror = warehouse / "state" / "git" / digest(config.name, without_secrets(self.url))
         self.cache = Cache(warehouse)
-        self._excluded = globs(config.exclude)
         self._replayed: tuple[int, dict[str, Node]] | None = None
         """While `history` runs: how many commits it has passed, and the links of the last one."""
 
@@ -158,7 +156,7 @@ class Git(Versioned):
     def _path(self, raw: bytes) -> str | None:
         """None for a path that is left out."""
         path = raw.decode(errors="backslashreplace")
-        return path if VERSION_CONTROL.isdisjoint(path.split("/")) and not self._excluded.fullmatch(path) else None
+        return path if VERSION_CONTROL.isdisjoint(path.split("/")) and self.config.takes(path) else None
 
     def _target(self, commit: str, node: Node | None) -> str | None:
         """The id of the blob that a node leads to, or git's word for what it leads to instead."""

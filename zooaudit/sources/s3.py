@@ -12,7 +12,6 @@ import boto3
 from botocore import exceptions as aws
 from botocore.config import Config as ClientConfig
 
-from zooaudit.config.patterns import globs
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.limits import MIB
 from zooaudit.sources.base import VERSION_CONTROL, Archived, Entry, Replaced, Source, SourceError, Unreachable
@@ -55,7 +54,6 @@ class S3(Source):
     def list(self) -> Iterator[Entry]:
         if ":" in self.bucket or "@" in self.bucket:
             raise SourceError("an s3:// URL takes no credentials or port; use AWS_PROFILE and AWS_ENDPOINT_URL")
-        excluded = globs(self.config.exclude).fullmatch
         is_whole = False
         try:
             for page in self._client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=self.prefix):
@@ -63,7 +61,7 @@ class S3(Source):
                 for found in page.get("Contents", ()):
                     path, size, etag = found["Key"].removeprefix(self.prefix), found["Size"], found.get("ETag")
                     is_marker = not path or path.endswith(("/", "_$folder$"))
-                    if not (is_marker or excluded(path)) and VERSION_CONTROL.isdisjoint(path.split("/")):
+                    if not is_marker and self.config.takes(path) and VERSION_CONTROL.isdisjoint(path.split("/")):
                         # A move to the archive counts as a change, so the run finds out that it cannot be read.
                         mark = ":archived" if found.get("StorageClass") in ARCHIVE_CLASSES else ""
                         yield Entry(path, size, f"{etag}:{size}{mark}" if etag else None, etag)
