@@ -15,18 +15,18 @@ def coverage(zoo, check):
     return zoo.rows("SELECT compared, subjects FROM checks WHERE check_name = ?", check)[0]
 
 
-def test_damage_stands_until_it_is_mended_and_pointers_are_one_incident(zoo):
-    zoo.put_all({"a.log": record() + "oops\n{\n", "b.param": LFS, "c.onnx": LFS + "\n", "good.log": record()})
+def test_damage_stands_until_it_is_mended(zoo):
+    zoo.put_all({"a.log": record() + "oops\n{\n", "b.param": "", "c.onnx": LFS, "good.log": record()})
     found = audit(zoo, "file_damaged")
-    assert [row[:2] for row in found] == [("a.log", "warning"), ("b.param", "error"), ("c.onnx", "error")]
+    assert [row[:2] for row in found] == [("a.log", "warning"), ("b.param", "error")]
     assert found[0][2].startswith("2 bad lines, the first: not JSON")
     assert zoo.column("SELECT title FROM incidents ORDER BY 1") == [
-        "2 Git LFS pointers in place of files in zoo",
         "a.log was only partly read",
+        "b.param cannot be read",
     ]
     zoo.put("a.log", record())
-    assert len(audit(zoo, "file_damaged")) == 2
-    assert zoo.column("SELECT state FROM incidents ORDER BY title") == ["open", "resolved"]
+    assert len(audit(zoo, "file_damaged")) == 1
+    assert zoo.column("SELECT state FROM incidents ORDER BY title") == ["resolved", "open"]
 
 
 def test_a_file_that_vanishes_warns_and_one_that_moves_does_not(zoo):

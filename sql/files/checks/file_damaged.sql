@@ -8,7 +8,7 @@ WITH worst AS (
            first(p ORDER BY severity <> 'error', NOT partial, line) AS first,
            -- Without its figures and quoted values, a message names a kind of damage.
            list(DISTINCT code || ' ' || regexp_replace(message, '''[^'']*''|"[^"]*"|`[^`]*`|[0-9]+', '', 'g')) AS kinds
-    FROM problems p WHERE severity <> 'note' GROUP BY version_id
+    FROM problems p WHERE severity <> 'note' AND code <> 'lfs_pointer' GROUP BY version_id
 )
 SELECT v.version_id, w.first.line, if(v.status = 'rejected', 'rejected', 'damaged') AS subject,
        w.problems IS NOT NULL AS failed,
@@ -20,11 +20,8 @@ SELECT v.version_id, w.first.line, if(v.status = 'rejected', 'rejected', 'damage
                      w.first.message) AS message,
        if(v.status = 'rejected' AND w.first.code <> 'being_written', 'error', NULL) AS severity,
        w.problems AS size, list_append(w.kinds, coalesce(w.first.text, '')) AS faults,
-       -- One `git lfs pull` mends every pointer, whereas each damaged file has its own story.
-       if(w.first.code = 'lfs_pointer', 'lfs ' || v.source, NULL) AS cause,
-       CASE WHEN w.first.code = 'lfs_pointer' THEN '{n} Git LFS pointer{s} in place of files in ' || v.source
-            WHEN v.status = 'rejected' THEN v.path || ' cannot be read'
+       CASE WHEN v.status = 'rejected' THEN v.path || ' cannot be read'
             WHEN v.status = 'partial' THEN v.path || ' was only partly read'
             ELSE v.path || ' has flaws' END AS title
 FROM store.timeline v LEFT JOIN worst w USING (version_id)
-WHERE v.is_current;
+WHERE v.is_current AND v.version_id NOT IN (SELECT version_id FROM store.pointers);

@@ -7,7 +7,9 @@ WITH contents AS (
 )
 SELECT source, source AS subject,
        -- A source with nothing but damaged files is told by file_damaged, and one that lost its artifacts by file_vanished.
-       if(trouble IS NULL, coalesce(skipped > 0, true) AND source NOT IN (SELECT source FROM store.timeline WHERE is_usable),
+       -- One of Git LFS pointers is the right folder.
+       if(trouble IS NULL, coalesce(skipped > 0, true) AND source NOT IN (SELECT source FROM store.timeline WHERE is_usable)
+                           AND source NOT IN (SELECT source FROM store.pointers WHERE is_current),
           NULL) AS failed,
        CASE WHEN trouble IS NOT NULL THEN 'the source could not be read'
             WHEN files IS NULL THEN format('source {} has no files, so nothing was audited', source)

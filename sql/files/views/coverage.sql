@@ -5,6 +5,14 @@ SELECT DISTINCT lead.source, lead.path, lead.version_id
 FROM store.files f JOIN store.files lead ON lead.source = f.source AND lead.path = coalesce(f.lead_path, f.path)
 WHERE f.stamp IS NULL AND f.note IS NOT NULL AND (lead.version_id IS NOT NULL OR lead.sha256 IS NULL);
 
+-- One row per version that is a Git LFS pointer, or that could not be read because one of its shards is.
+-- target: SHA-256 of the file that it stands for; where that was not kept, the pointer's own.
+CREATE VIEW store.pointers AS
+SELECT version_id, source, path, is_current,
+       coalesce(nullif(regexp_extract(p.text, 'sha256:([0-9a-f]+)', 1), ''), v.sha256) AS target
+FROM store.version_parts v JOIN store.problem_rows p USING (part_id)
+WHERE p.code = 'lfs_pointer' AND v.status = 'rejected';
+
 -- One row per lineage whose newest file is in no known format, although an earlier version was an artifact.
 -- version_id: The last version that was an artifact.
 -- path: The file that was skipped.
@@ -37,8 +45,10 @@ WITH lineages AS (
 ), given_up AS (
     SELECT version_id FROM store.accepted_versions WHERE aspect = 'presence'
 )
-SELECT l.source, l.lineage, l.kind, l.is_new,
-       CASE WHEN l.status = 'rejected' THEN 'its newest file could not be read'
+SELECT l.source, l.lineage, l.version_id, l.kind, l.is_new,
+       CASE WHEN l.status = 'rejected' AND l.version_id IN (SELECT version_id FROM store.pointers)
+                THEN 'its newest file is a Git LFS pointer'
+            WHEN l.status = 'rejected' THEN 'its newest file could not be read'
             WHEN NOT l.is_usable THEN 'its newest file could only be read in part'
             WHEN l.version_id IN (SELECT version_id FROM store.archived_files) THEN 'its newest file is archived'
             WHEN l.version_id IN (FROM given_up) THEN NULL
@@ -61,8 +71,10 @@ WHERE trouble IS NOT NULL OR last_run <> latest_run;
 CREATE VIEW run_coverage AS
 SELECT check_name, compares, compared, subjects, not_compared FROM checks WHERE compares IS NOT NULL
 UNION ALL
-SELECT NULL, 'files of unknown kind', 0, count(*), [{reason: 'could not be read', subjects: count(*)}]
-FROM store.unread_lineages WHERE kind IS NULL HAVING count(*) > 0
+SELECT NULL, if(is_pointer, 'Git LFS pointers', 'files of unknown kind'), 0, count(*),
+       [{reason: if(is_pointer, 'their files are not here', 'could not be read'), subjects: count(*)}]
+FROM (SELECT version_id IN (SELECT version_id FROM store.pointers) AS is_pointer FROM store.unread_lineages WHERE kind IS NULL)
+GROUP BY is_pointer
 UNION ALL
 SELECT NULL, 'archived files', 0, count(*), [{reason: 'never read', subjects: count(*)}]
 FROM store.archived_files WHERE version_id IS NULL HAVING count(*) > 0;
