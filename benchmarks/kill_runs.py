@@ -73,9 +73,10 @@ def snapshot(warehouse: Path) -> dict[str, Any] | None:
 def checksums(file: Path, sha256: bytes) -> dict[str, Any]:
     """The same bytes have the same rows, and most kills leave the published file as it was."""
     from zooaudit.store.integrity import defects
+    from zooaudit.subjects import PART_TABLES
 
     with duckdb.connect(str(file), read_only=True, config={"threads": 1}) as con:
-        found: dict[str, Any] = {"defects": list(defects(con))}
+        found: dict[str, Any] = {"defects": list(defects(con, PART_TABLES))}
         found["last run"] = con.execute("SELECT arg_max(status, run_id) FROM runs").fetchall()
         for view, columns in con.execute(
             """SELECT schema_name || '.' || table_name, list(column_name ORDER BY column_index) FROM duckdb_columns()

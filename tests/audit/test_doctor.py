@@ -66,7 +66,7 @@ def test_a_deleted_and_an_orphaned_row_are_named(zoo, faults):
     alter(
         zoo, "state/zoo.duckdb", "INSERT INTO store.op_rows SELECT * REPLACE (7 AS part_id) FROM store.op_rows LIMIT 1"
     )
-    deleted, orphaned = faults()
+    orphaned, deleted = faults()
     assert "state/zoo.duckdb: store.tuning_rows has 1 row of zoo/a.log, where 2 landed" in deleted
     assert "store.op_rows has 1 row of part 7, which belongs to no artifact" in orphaned
     subprocess.run(deleted.split("`")[1], shell=True, check=True)

@@ -5,9 +5,9 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-FIRST_DAY = datetime(2031, 1, 1, 18, 30)
 import pytest
 
+FIRST_DAY = datetime(2031, 1, 1, 18, 30)
 ALONE = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
