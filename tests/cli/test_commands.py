@@ -137,11 +137,11 @@ def test_init_proposes_patterns_that_a_dry_run_shows_at_work(zoo, call):
         for day, device in (("01", "pixel8"), ("02", "pixel8"), ("02", "Jetson [nano]")):
             zoo.put(f"nightly/2031-03-{day}/{device}/{model}/r.csv", "value,unit\n5,ms\n")
     zoo.put_all(
-        {"t/cuda_v0.9.log": record(), "t/cuda_v0.10.log": record(2), "odd.csv": "net,ms\na,1\n", "r.csv": RESULT}
+        {"t/cuda_v0.9.log": record(), "t/cuda_v0.10.log": record(2), "odd.csv": "net,t\na,1.5\n", "r.csv": RESULT}
     )
     call("init", "zoo", "--force")
     assert load().sources[0].patterns == ("nightly/{date}/{device}/{model}/r.csv", "t/cuda_v{version}.log")
-    assert 'columns = { model = "net", value = "ms" }' in zoo.config_file.read_text()
+    assert "values.t = {}" in zoo.config_file.read_text()
     zoo.config_file.write_text("workers = 0\n" + zoo.config_file.read_text())
     found = json.loads(call("run", "--dry-run", "--json"))
     file = next(file for file in found["files"] if file["path"] == "nightly/2031-03-01/pixel8/alpha/r.csv")
@@ -150,7 +150,7 @@ def test_init_proposes_patterns_that_a_dry_run_shows_at_work(zoo, call):
         "alpha on pixel8",
         "2031-03-01 00:00 (path)",
     )
-    assert found["remarks"] == ["No pattern matches 1 result file: r.csv."]
+    assert found["remarks"] == ["No pattern matches 2 result files: odd.csv, r.csv."]
     assert not (zoo.warehouse / "zoo.duckdb").exists()
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from zooaudit.core.units import find_unit, higher_is_better, parse_quantity, split_unit
+from zooaudit.core.units import dimension_of, parse_quantity, split_unit
+from zooaudit.core.vocabulary import meaning
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,10 @@ from zooaudit.core.units import find_unit, higher_is_better, parse_quantity, spl
         ("2 MiB", (2_097_152, "bytes")),
         ("2 Megabytes", (2_000_000, "bytes")),
         ("8 Mbps", (1_000_000, "bytes/s")),
+        ("8 Mb/s", (1_000_000, "bytes/s")),
+        ("8 MBps", (8_000_000, "bytes/s")),
+        ("2 GFLOPs", (2e9, "flop")),
+        ("2 GFLOPS", (2e9, "flop/s")),
         ("3 GB/s", (3e9, "bytes/s")),
         ("71.5%", (71.5, "%")),
     ],
@@ -41,6 +46,10 @@ def test_anything_else_is_refused(text):
         ("value[furlongs]", ("value", "furlongs")),
         ("peak_memory_mb", ("peak_memory", "mb")),
         ("decode_tokens_per_second", ("decode", "tokens_per_second")),
+        ("tokens_per_second", ("", "tokens_per_second")),
+        ("decode_tok_s", ("decode", "tok/s")),
+        ("step_s", ("step", "s")),
+        ("cost_per_hour", ("cost_per_hour", None)),
         ("latency_min", ("latency_min", None)),
         ("value_type", ("value_type", None)),
     ],
@@ -63,8 +72,22 @@ def test_a_name_may_end_in_a_unit(name, expected):
     ],
 )
 def test_direction_follows_the_unit_and_then_the_name(metric, unit, expected):
-    assert higher_is_better(metric, find_unit(unit)) is expected
+    assert meaning(metric, dimension_of(unit)).higher_is_better is expected
 
 
 def test_a_stated_direction_wins():
-    assert higher_is_better("Battery", find_unit("h"), {"battery": True}) is True
+    assert meaning("Battery", "latency", [{"name": ["battery"], "higher_is_better": True}]).higher_is_better is True
+
+
+@pytest.mark.parametrize(
+    ("metric", "unit", "kind"),
+    [
+        ("latency", "s", "noisy"),
+        ("top1", "%", "exact"),
+        ("model_size", "MB", "exact"),
+        ("rss", "MB", "noisy"),
+        ("load", "%", None),
+    ],
+)
+def test_a_metric_has_a_usual_kind(metric, unit, kind):
+    assert meaning(metric, dimension_of(unit)).kind == kind

@@ -44,7 +44,7 @@ def test_every_title_fits_into_a_sentence():
 
 
 def test_every_format_has_a_sample_and_every_schema_is_used_and_sound():
-    assert set(SAMPLES) == set(readers())
+    assert set(SAMPLES) == set(readers()) - {"measurements-document"}  # it is only read under a mapping
     names = set(schema_files())
     assert names == {name for reader in readers().values() for name in reader.schemas}
     for name in names:

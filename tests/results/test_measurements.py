@@ -87,7 +87,7 @@ def test_settings_claim_and_complete_a_file():
     assert (row.model, row.metric, row.value) == ("alpha", "load", 0.005)
     table = "Net,Avg Time (µs),Cores,value\nalpha,250,4,x\n"
     (row,) = rows(table, columns={"model": "net", "value": "Avg Time (µs)"}, identity_columns=["Cores"])
-    assert (row.model, row.variant, row.value, row.extra) == ("alpha", "cores=4", 0.00025, '{"value_4":"x"}')
+    assert (row.model, row.variant, row.value, row.extra) == ("alpha", "cores=4", 0.00025, '{"value":"x"}')
 
 
 def test_context_and_identity():
@@ -162,10 +162,7 @@ def test_a_score_needs_no_unit_and_may_be_zero():
 @pytest.mark.parametrize(
     ("cells", "column", "says"),
     [
-        ("latency,5,jiffies,", "unit", "'jiffies' is not a known unit"),
-        ("latency,5,,", "unit", "`unit`"),
         ("latency,5 ms,s,", "unit", "the unit column says 's'"),
-        ("load,5,%,", "unit", "`higher_is_better`"),
         ("latency,fast,s,", "value", "'fast' is not a number"),
         ("latency,5,s,03/04/2026", "measured_at", "`date_order`"),
         ("latency,5,s,4 Mar 2026 10:00 IST", "measured_at", "`timezone`"),
@@ -176,15 +173,26 @@ def test_a_score_needs_no_unit_and_may_be_zero():
 def test_a_bad_row_is_located_and_the_rest_lands(cells, column, says):
     result = read(f"model,metric,value,unit,measured_at\na,{cells}\nb,latency,1,s,\n")
     (problem,) = result.problems
-    assert (problem.code, problem.line, problem.pointer, problem.text) == ("bad_line", 2, column, f"a,{cells}")
+    code = "ambiguous_line" if "date_order" in says else "bad_line"
+    assert (problem.code, problem.line, problem.pointer, problem.text) == (code, 2, column, f"a,{cells}")
     assert says in problem.message
     assert [row.model for row in result[Measurement]] == ["b"]
 
 
 def test_a_file_of_bad_rows_is_rejected_with_the_first_cause():
-    result = read("model,value,unit\na,1,jiffies\nb,x,s\n")
+    result = read("model,value,unit\na,fast,s\nb,x,s\n")
     assert (result.status, result.problems[-1].line) == ("rejected", 2)
-    assert "jiffies" in result.problems[-1].message
+    assert "fast" in result.problems[-1].message
+
+
+def test_a_number_of_unknown_unit_or_direction_lands_as_written():
+    table = "model,metric,value,unit\na,latency,5,jiffies\na,latency,6,\na,load,7,%\n"
+    result = read(table)
+    assert [row[6:9] for row in result[Measurement]] == [(5, "jiffies", None), (6, None, None), (7, "%", None)]
+    assert (result.status, [problem.severity for problem in result.problems]) == ("ok", ["note"])
+    own = [{"name": ["lat*"], "unit": "ms"}, {"name": ["LOAD"], "higher_is_better": False}]
+    found = rows(table, units={"jiffies": "10 ms"}, metrics=own)
+    assert [row[6:9] for row in found] == [(0.05, "s", False), (0.006, "s", False), (7, "%", False)]
 
 
 def test_two_value_columns_are_not_guessed_between():

@@ -12,7 +12,8 @@ from zooaudit.results.rows import Measurement
 def test_each_test_gives_its_median():
     first, second = read(json.dumps(PYTEST, sort_keys=True))[Measurement]
     assert (first.model, first.value, second.value) == ("bench.py::test_infer[1]", 0.25, 1.5)
-    assert (first.device, first.variant, first.host, first.runtime_version) == (None, None, "runner-7", "5.1.0")
+    assert (first.device, first.variant, first.host, first.runtime_version) == (None, None, "runner-7", None)
+    assert json.loads(first.extra)["version"] == "5.1.0"
     assert first.measured_at == datetime(2026, 3, 4, 1, 30)
     assert json.loads(first.extra)["stats"] == {"min": 0.125, "mean": 2.0, "median": 0.25, "rounds": 3}
 

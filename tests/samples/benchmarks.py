@@ -1,6 +1,9 @@
 """Benchmark results, with invented values."""
 
+import io
 import json
+
+import openpyxl
 
 TABLE = """\
 model,device,metric,value,unit,measured_at,precision
@@ -87,7 +90,45 @@ Test Parameters Used
 target_qps : 1000
 """
 
+HISTORY = {
+    "lastUpdate": 1772674200000,
+    "entries": {
+        "Nightly": [
+            {
+                "commit": {"id": f"{night}" * 40},
+                "date": 1772587800000 + night * 86_400_000,
+                "tool": "customSmallerIsBetter",
+                "benches": [{"name": "tinynet", "value": 12.5 + night, "unit": "ms", "range": "± 0.5"}],
+            }
+            for night in range(2)
+        ]
+    },
+}
+
+PAGE = """\
+# Models
+
+| Model | Top-1 (%) | Latency (ms) |
+|---|---|---|
+| tinynet | 71.5 | 12.5 |
+| widenet | **80.4** | 31.25 |
+"""
+
+
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
 SAMPLES = {
+    "github-action-benchmark": {"data.js": f"window.BENCHMARK_DATA = {json.dumps(HISTORY, indent=2)}\n".encode()},
+    "measurements-page": {"README.md": PAGE.encode()},
+    "measurements-workbook": {"results.xlsx": workbook(Times=[["Model", "Latency (ms)"], ["tinynet", 12.5]])},
     "measurements": {"results.csv": TABLE.encode()},
     "benchncnn": {"bench.txt": BENCHNCNN.encode()},
     "google-benchmark": {"conv.json": json.dumps(GOOGLE, indent=2).encode()},

@@ -35,7 +35,7 @@ def read(content, name="file", siblings=None, limits=None, **settings):
     data, limits = files[name], limits or Limits()
     identity = identify(io.BytesIO(data), len(data), name, settings, limits, readers().values())
     if identity.format is None:
-        result = Result(None, "rejected" if identity.problem else "skipped")
+        result = Result(None, "rejected" if identity.problem and identity.problem.severity != "note" else "skipped")
         result.problems.extend(filter(None, [identity.problem]))
         return result
     reader, result = readers()[identity.format], Result(identity.format)

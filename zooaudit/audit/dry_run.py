@@ -16,15 +16,20 @@ from zooaudit.ingest.pools import worker_pools
 FILES = """
 WITH results AS (
     SELECT version_id, list(DISTINCT name ORDER BY name) AS names, min(measured_at) AS first, max(measured_at) AS last,
-           string_agg(DISTINCT time_source, ' and ' ORDER BY time_source) AS origin
+           string_agg(DISTINCT time_source, ' and ' ORDER BY time_source) AS origin,
+           count(value) AS landed
     FROM store.results JOIN store.series USING (series_id) GROUP BY ALL
+), remarks AS (
+    SELECT version_id, first(message ORDER BY severity <> 'error', severity = 'note', line) AS remark
+    FROM problems GROUP BY ALL
 )
 SELECT {source: a.source, path: a.path, format: a.format, status: a.status, rule: p.rule, lineage: a.lineage,
-        series: some_of(r.names, 2),
+        series: some_of(r.names, 2), results: coalesce(r.landed, 0), remark: coalesce(remark, a.note),
         time: strftime(coalesce(r.first, a.version_at), '%Y-%m-%d %H:%M')
               || if(r.last > r.first, strftime(r.last, ' to %Y-%m-%d %H:%M'), '')
               || ' (' || coalesce(r.origin, a.time_source) || ')'}
 FROM artifacts a LEFT JOIN store.places p USING (source, path) LEFT JOIN results r USING (version_id)
+LEFT JOIN remarks USING (version_id)
 ORDER BY a.source, a.path
 """
 CLAIMS = """

@@ -1,5 +1,7 @@
 """Text for a terminal. Whatever came from a user's files passes through `safe`."""
 
+import shutil
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +14,13 @@ def cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value:.6g}" if isinstance(value, float) else safe(value)
+
+
+def paragraph(text: str, indent: int = 0) -> list[str]:
+    """At most four lines of the terminal's width."""
+    width = min(120, max(40, shutil.get_terminal_size().columns))
+    margins = {"initial_indent": " " * indent, "subsequent_indent": " " * (indent + 2)}
+    return textwrap.wrap(safe(text), width, max_lines=4, placeholder=" …", break_on_hyphens=False, **margins)  # type: ignore[arg-type]
 
 
 def table(columns: Sequence[str], rows: Sequence[Sequence[Any]], widest: int | None = None) -> list[str]:

@@ -22,9 +22,26 @@ def settings_for(config: Config, source: SourceConfig, path: str) -> dict[str, A
     if source.timezone != "UTC":
         settings["timezone"] = source.timezone
     for block in config.artifacts:
-        if block.get("source", source.name) == source.name and globs(block["match"]).fullmatch(path):
+        if _applies(block, source, path):
             settings = merged(settings, block)
-    return settings
+    return settings | {name: given for name, given in _about_results(config, source, path).items() if given}
+
+
+def _applies(block: Mapping[str, Any], source: SourceConfig, path: str) -> bool:
+    return block.get("source", source.name) == source.name and bool(globs(block["match"]).fullmatch(path))
+
+
+def _about_results(config: Config, source: SourceConfig, path: str) -> dict[str, Any]:
+    """Only the keys that change a file's rows, since it is read again when these change."""
+    blocks = [block for block in config.results if _applies(block, source, path)]
+    metrics = [block for block in config.metrics if block.keys() & {"unit", "higher_is_better"}]
+    return {
+        "results": [{key: part for key, part in block.items() if key not in ("match", "source")} for block in blocks],
+        "metrics": [
+            {key: part for key, part in block.items() if key not in ("kind", "min_change")} for block in metrics
+        ],
+        "units": config.units,
+    }
 
 
 def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from annotated_types import Ge, Gt, Le
 from typing_extensions import TypedDict
 
 from zooaudit.config.patterns import globs, may_match_inside
+from zooaudit.config.results import MetricConfig, ResultsConfig
 from zooaudit.config.values import (
     ONE_OR_MORE,
     Address,
@@ -215,6 +216,12 @@ class Settings:
     """Where a zoo lives."""
     artifacts: tuple[ArtifactConfig, ...] = field(default=(), metadata={"alias": "artifact"})
     """Settings for the paths that match. A later block wins, key by key."""
+    results: tuple[ResultsConfig, ...] = ()
+    """What the columns or keys of the files that match mean. Every block that fits a table is used."""
+    metrics: tuple[MetricConfig, ...] = field(default=(), metadata={"alias": "metric"})
+    """What your own metrics mean. A later block wins, key by key."""
+    units: dict[str, Quantity] = field(default_factory=dict)
+    """Your own units, each as a quantity in a known one: `{ jiffies = "10 ms" }`."""
     aliases: Aliases = field(default_factory=Aliases)
     """Old name = new name, so that a series goes on across a rename."""
     budgets: tuple[Annotated[BudgetConfig, Checked(_with_limit)], ...] = field(default=(), metadata={"alias": "budget"})
@@ -247,7 +254,7 @@ class Config(Settings):
     def judgement(self) -> str:
         """A hash of the settings that can change what is concluded from the same rows."""
         sources = [(source.name, source.patterns, source.timezone) for source in self.sources]
-        return digest(sources, self.artifacts, self.aliases, self.budgets, self.checks)
+        return digest(sources, self.artifacts, self.aliases, self.budgets, self.checks, self.metrics)
 
     def require_sources(self) -> None:
         if not self.sources:

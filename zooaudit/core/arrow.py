@@ -25,6 +25,8 @@ _MARKED = {"json": pa.string(), "timestamp": pa.timestamp("us")}
 
 
 def to_batch(row_type: type, rows: Sequence[tuple[Any, ...]]) -> pa.RecordBatch:
+    if isinstance(rows, pa.RecordBatch):
+        return rows
     schema = arrow_schema(row_type)
     columns = zip(*rows, strict=True) if rows else [()] * len(schema)
     arrays = [pa.array(column, field.type) for column, field in zip(columns, schema, strict=True)]

@@ -1,11 +1,13 @@
-"""Units as people spell them, the one unit in which each kind of quantity is kept, and which way is better."""
+"""Units as people spell them, and the one unit in which each kind of quantity is kept."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from zooaudit.core.vocabulary import vocabulary
 
 
 class Unit(NamedTuple):
@@ -25,71 +27,60 @@ class Unit(NamedTuple):
 
 SECONDS = Unit("s", "latency")
 SCORE = Unit("score", "score")
-_BYTES = Unit("bytes", "memory")
-_SI = ("kilo", "mega", "giga", "tera")
 
-_SPELLINGS = {
-    SECONDS._replace(over=1e9): "ns nsec nanos nanosec nanosecond",
-    SECONDS._replace(over=1e6): "us usec micros microsec microsecond",
-    SECONDS._replace(over=1e3): "ms msec millis millisec millisecond",
-    SECONDS: "s sec second",
-    SECONDS._replace(times=60): "min minute",
-    SECONDS._replace(times=3600): "h hr hour",
-    Unit("fps", "throughput"): "fps",
-    Unit("qps", "throughput"): "qps rps",
-    Unit("samples/s", "throughput"): "ips sps",
-    Unit("ops/s", "throughput"): "hz",
-    _BYTES: "b byte",
-    **{_BYTES._replace(times=1000**power): f"{p[0]}b {p[0]}byte {p}byte" for power, p in enumerate(_SI, 1)},
-    **{_BYTES._replace(times=1024**power): f"{p[0]}ib {p[:2]}bibyte" for power, p in enumerate(_SI, 1)},
-    **{Unit("bytes/s", "bandwidth", 1000**power, 8): f"{p}bps {p}bit/s" for power, p in enumerate("kmg", 1)},
-    **{Unit("flop/s", "compute", 1000**power): f"{p}flops {p}flop/s" for power, p in enumerate(["", *"kmgt"])},
-    Unit("J", "energy"): "j joule",
-    Unit("J", "energy", over=1e3): "mj",
-    Unit("J", "energy", over=1e6): "uj",
-    Unit("J", "energy", times=3600): "wh",
-    Unit("W", "power"): "w watt",
-    Unit("W", "power", over=1e3): "mw",
-    Unit("%", "percent"): "% percent pct percentage",
-    Unit("ratio", "ratio"): "ratio fraction x ×",
-    Unit("dB", "score"): "db",
-    Unit("count", "count"): "count",
-    Unit("cycles", "cycles"): "cycle",
-    SCORE: "score point unitless dimensionless",
-}
-_UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_COUNTED = {
-    "fps": "frame image img",
-    "samples/s": "sample inference infer inf item example sequence seq sentence",
-    "tokens/s": "token tok t",
-    "qps": "query queries request req",
-    "ops/s": "1 op operation it iter iteration run call step batch batches loop",
-}
-_RATES = {thing: Unit(name, "throughput") for name, things in _COUNTED.items() for thing in things.split()}
-
-_HIGHER_DIMENSIONS = frozenset({"throughput", "bandwidth", "compute"})
-_LOWER_DIMENSIONS = frozenset({"latency", "energy", "power", "cycles"})
-_LOWER_SCORES = r"loss|err|error|perplexity|ppl|wer|cer|mse|rmse|mae|mape|fid|lpips|rtf|slowdown"
-_HIGHER_SCORES = r"acc|accuracy|top|map|ap|auc|f|iou|miou|dice|bleu|rouge|recall|precision|psnr|ssim|ndcg|score|speedup"
-_LOWER_OTHERS = r"drop|miss|misses|overhead|latency|time|memory|size|usage|failures|errors|params|parameters|flops|macs"
-_HIGHER_OTHERS = r"throughput|hit|hits|success|pass|passed|efficiency|utilization|utilisation|coverage|compression"
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.ASCII)
-_NAMED_UNIT = re.compile(r"(.*?)[\s_]*[(\[]([^()\[\]]+)[)\]]|(.+?)[\s_]((?:[^\s_]+[\s_]per[\s_])?[^\s_]+)")
+_IN_BRACKETS = re.compile(r"(.*?)[\s_]*[(\[]([^()\[\]]+)[)\]]")
+# In these, letter case decides: B is a byte and b a bit, and FLOPs are counted while FLOPS are a speed.
+_BY_CASE = ((r"([kKMGT]i?)Bps", r"\1B/s"), (r"([kKMG])b/s(ec)?", r"\1bit/s"), (r"([kKMGT]?)FLOPs", r"\1flop"))
+_RATE_IN_NAME = re.compile(r"(?:(.*)[\s_])?((?:tok|img|it|[a-z]+s)[\s_](?:s|sec))", re.I)
+
+
+@cache
+def _tables() -> tuple[dict[str, Unit], dict[str, Unit]]:
+    """Units by their spelling, and rates by the thing that they count."""
+    units, rates = {}, {}
+    for entry in vocabulary()["unit"]:
+        unit = Unit(entry["name"], entry["dimension"])
+        rates |= dict.fromkeys(entry.get("things", "").split(), unit)
+        for factor, spellings in entry.get("spellings", {}).items():
+            scaled = unit._replace(over=float(factor[1:])) if factor[0] == "/" else unit._replace(times=float(factor))
+            units |= dict.fromkeys(spellings.split(), scaled)
+    return units, rates
 
 
 @lru_cache(maxsize=1024)
 def find_unit(text: str) -> Unit | None:
-    """The unit spelled so, in any letter case, or None."""
-    spelling = unicodedata.normalize("NFKC", text).lower().replace("μ", "u")
-    spelling = re.sub(r"[\s_]per[\s_]", "/", spelling).replace(" ", "").strip("()[].")
-    if unit := _known(_UNITS, spelling):
+    """The unit spelled so, or None."""
+    units, rates = _tables()
+    spelling = unicodedata.normalize("NFKC", text).strip("()[]. ")
+    for written, plain in _BY_CASE:
+        spelling = re.sub(f"^{written}$", plain, spelling)
+    spelling = re.sub(r"[\s_]per[\s_]", "/", spelling.lower().replace("μ", "u")).replace(" ", "")
+    if unit := _known(units, spelling):
         return unit
     above, _, below = spelling.partition("/")
-    top, bottom = _known(_UNITS, above), _known(_UNITS, below)
+    top, bottom = _known(units, above), _known(units, below)
     if bottom and bottom.name == "s":
-        rate = Unit("bytes/s", "bandwidth", top.times) if top and top.name == "bytes" else _known(_RATES, above)
+        rate = Unit("bytes/s", "bandwidth", top.times) if top and top.name == "bytes" else _known(rates, above)
+        if not rate and not top and re.fullmatch(r"[a-z]{2,}s", above):  # any other things, such as rows/s
+            rate = Unit(f"{above}/s", "throughput")
         return rate and rate._replace(times=rate.times * bottom.over, over=bottom.times)
-    return top if top and top.name in ("s", "J", "bytes") and _known(_RATES, below) else None  # ms/token
+    return top if top and top.name in ("s", "J", "bytes", "flop") and _known(rates, below) else None  # ms/token
+
+
+def own_unit(text: str, own: Mapping[str, str]) -> Unit | None:
+    """Like `find_unit`, with the config's `[units]`, where a spelling stands for a quantity such as `10 ms`."""
+    for spelling, quantity in own.items():
+        if spelling.casefold() == text.strip().casefold() and (found := _QUANTITY.fullmatch(quantity)):
+            unit = parse_unit(found[2])
+            return unit._replace(times=unit.times * float(found[1]))
+    return find_unit(text)
+
+
+def dimension_of(unit: str | None) -> str | None:
+    """For a unit as the warehouse has it."""
+    found = find_unit(unit) if unit else None
+    return found.dimension if found else None
 
 
 def _known(table: Mapping[str, Unit], spelling: str) -> Unit | None:
@@ -115,37 +106,21 @@ def parse_quantity(text: str) -> tuple[float, str]:
     return value, unit.name
 
 
+@lru_cache(maxsize=4096)
 def split_unit(name: str) -> tuple[str, str | None]:
     """`value (ms)` and `value_ms` are `("value", "ms")`. Only brackets can hold a unit that is not known."""
-    found = _NAMED_UNIT.fullmatch(name) if len(name) < 200 else None
-    if found and found[2]:
+    if len(name) >= 200:
+        return name, None
+    if found := _IN_BRACKETS.fullmatch(name):
         return found[1], found[2]
-    if found and found[4] != "min" and find_unit(found[4]):  # latency_min is a minimum
-        return found[3], found[4]
+    if (found := _RATE_IN_NAME.fullmatch(name)) and (rate := re.sub(r"[\s_]", "/", found[2])):
+        thing = _known(_tables()[1], rate.partition("/")[0].lower())
+        if thing:  # tokens_s is a rate, but step_s is a time
+            return found[1] or "", rate
+    starts = [gap.end() for gap in re.finditer(r"[\s_]+", name)]
+    for start in [0] * bool(re.search(r"/|[\s_]per[\s_]", name)) + starts:
+        stem, unit = name[:start].rstrip(" _"), name[start:]
+        # latency_min is a minimum, and the unit of cost_per_hour is not hours.
+        if unit.lower() != "min" and not re.search(r"(\b|_)per$|/$", stem, re.I) and find_unit(unit):
+            return stem, unit
     return name, None
-
-
-def is_score(metric: str) -> bool:
-    """Whether the metric is one that has no unit, like accuracy or perplexity."""
-    return _mentions(metric, f"{_LOWER_SCORES}|{_HIGHER_SCORES}") and not _mentions(metric, "latency|time|memory")
-
-
-def higher_is_better(metric: str, unit: Unit | None, stated: Mapping[str, bool] | None = None) -> bool | None:
-    """By what the user stated, else by the unit, else by the name. None when none of them tells."""
-    for name, higher in (stated or {}).items():
-        if name.casefold() == metric.casefold():
-            return higher
-    dimension = unit.dimension if unit else None
-    if dimension in _HIGHER_DIMENSIONS or dimension in _LOWER_DIMENSIONS:
-        return dimension in _HIGHER_DIMENSIONS
-    if dimension == "memory":
-        return _mentions(metric, "free|available|saved")
-    if _mentions(metric, "speedup"):
-        return True
-    if _mentions(metric, f"{_LOWER_SCORES}|{_LOWER_OTHERS}"):
-        return False
-    return True if _mentions(metric, f"{_HIGHER_SCORES}|{_HIGHER_OTHERS}") else None
-
-
-def _mentions(metric: str, words: str) -> bool:
-    return bool(re.search(rf"(?<![a-z])({words})(?![a-z])", metric.lower()))

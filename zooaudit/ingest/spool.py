@@ -18,7 +18,7 @@ from zooaudit.ingest.plan import Job
 from zooaudit.ingest.probe import unreadable
 from zooaudit.ingest.verified import verified
 from zooaudit.reading import batches as reading
-from zooaudit.reading.contract import Rejected
+from zooaudit.reading.contract import ReadAgain, Rejected
 from zooaudit.sources.base import Source
 from zooaudit.subjects import TABLES, readers
 
@@ -79,6 +79,9 @@ def _read(source: Source, limits: Limits, job: Job, spool: "_Spool") -> Outcome:
             message = f"a bug in zooaudit's {job.format} reader: {error!r}"
             rejection = Problem("reader_crashed", message, text=traceback.format_exc(), severity="error")
         else:
+            if row_type is ReadAgain:
+                ambiguous = True
+                continue
             spool.add(row_type, job.part_id, rows)
             if row_type is Problem:
                 problems += len(rows)
@@ -120,7 +123,11 @@ class _Spool:
                     self.unstorable[part_id] = Problem("unstorable_value", message, severity="error")
 
     def _write(self, row_type: type, held: list[tuple[int, Sequence[tuple[Any, ...]]]]) -> None:
-        batch = to_batch(row_type, list(itertools.chain.from_iterable(rows for _, rows in held)))
+        pieces = []
+        for are_arrow, group in itertools.groupby(held, lambda part: isinstance(part[1], pa.RecordBatch)):
+            run = [rows for _, rows in group]
+            pieces += run if are_arrow else [to_batch(row_type, list(itertools.chain.from_iterable(run)))]
+        batch = pa.concat_batches(pieces) if len(pieces) > 1 else pieces[0]
         parts = pa.concat_arrays([pa.repeat(pa.scalar(part_id, pa.int64()), len(rows)) for part_id, rows in held])
         batch = batch.append_column("part_id", parts)
         if row_type not in self._writers:

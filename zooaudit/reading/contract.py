@@ -18,6 +18,11 @@ class Batch(NamedTuple):
 
     row_type: type
     rows: Sequence[tuple[Any, ...]]
+    """Or an Arrow record batch with the type's `arrow_schema`, which is cheaper still."""
+
+
+class ReadAgain(NamedTuple):
+    """The new lines of a file change how the old ones are read, so its next version is read from the start."""
 
 
 Rows = Iterator[tuple[Any, ...]]
@@ -59,6 +64,10 @@ class Reader:
     change: a file that was edited on the same night can then only be reported as changed in an unknown way."""
     loose: bool = False
     """`matches` searches the whole head or goes by a weak sign, so it is asked after all others."""
+    last_resort: Callable[[Opening], bool] | None = None
+    """Like `matches`, and asked when no reader's `matches` says yes."""
+    why_not_read: Callable[[str, Opening], Problem | None] | None = None
+    """About a file, with its name, that no reader takes. With a note it stays `skipped`; else it is `rejected`."""
     binary: bool = False
     """Only gzip is taken off."""
     promised_by: str | None = None

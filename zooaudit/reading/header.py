@@ -12,6 +12,7 @@ class Header(NamedTuple):
     columns: tuple[str, ...]
     """As `column_name` spells them."""
     delimiter: str
+    written: tuple[str, ...] = ()
 
     def find(self, *names: str) -> str | None:
         """The first of these spellings of one column that the header has."""
@@ -26,9 +27,11 @@ def column_name(written: str) -> str:
 
 
 def parse_header(line: str) -> Header:
+    """NumPy writes the header behind a `#`."""
     delimiter = max(DELIMITERS, key=line.count)
+    line = re.sub(r"^# ?(?=[^\W\d])", "", line)
     try:
         cells = next(csv.reader([line.rstrip("\r")], delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error:
         cells = []
-    return Header(tuple(map(column_name, cells)), delimiter)
+    return Header(tuple(map(column_name, cells)), delimiter, tuple(cell.strip().strip("\ufeff") for cell in cells))

@@ -54,7 +54,7 @@ def identify(
                     return Identity(reader.format, offset, plain)
     promise = next((each.title for each in readers if each.promises(name.removesuffix(".gz"))), None)
     if promise is None:
-        return Identity()
+        return _as_a_last_resort(name, heads, plain, readers)
     if is_page:
         return _rejected("html_page", f"a saved web page, probably an error page, where the name promises {promise}")
     if not text.strip():
@@ -64,11 +64,24 @@ def identify(
     return _rejected("unrecognised", f"the name promises {promise}, but the content is in no known format")
 
 
+def _as_a_last_resort(
+    name: str, heads: list[tuple[int, Opening]], plain: bool, readers: Collection[Reader]
+) -> Identity:
+    for place, (offset, head) in enumerate(heads):
+        for reader in readers:
+            if reader.last_resort and not (reader.loose and place) and reader.last_resort(head):
+                return Identity(reader.format, offset, plain)
+    reasons = (reader.why_not_read(name, head) for _, head in heads[:1] for reader in readers if reader.why_not_read)
+    return Identity(problem=next(filter(None, reasons), None))
+
+
 def _starts(text: bytes) -> Iterator[int]:
     """Where the content may start: at the first line, or below a title. A title holds no JSON, code or code fence."""
+    comments = 0  # at the top; any number of them may stand above the title
     for number, line in enumerate(_LINE.finditer(text)):
         opens_json = bool(_JSON_START.match(line[0]))
-        if number <= TITLE_LINES or opens_json:
+        comments += comments == number and line[0].startswith(b"#")
+        if number <= TITLE_LINES or 0 <= number - comments <= TITLE_LINES or opens_json:
             indented = text.rfind(b"\n", 0, line.start()) + 1
             yield line.start() if b"\t" not in text[indented : line.start()] or opens_json else indented
         if opens_json or line[0].startswith(b"```") or b"\0" in line[0] or number > 500:

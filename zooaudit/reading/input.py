@@ -14,7 +14,7 @@ import orjson
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
 from zooaudit.reading.contract import Rejected
-from zooaudit.reading.header import Header, parse_header
+from zooaudit.reading.header import DELIMITERS, Header, parse_header
 
 HEAD_BYTES = 2**16
 BLOCK_BYTES = MIB
@@ -30,7 +30,20 @@ class Opening:
     @cached_property
     def header(self) -> Header:
         """The first line, taken as the header of a table."""
-        return parse_header(decode(self.data[:8192].split(b"\n", 1)[0])[0])
+        return parse_header(decode(self.data.partition(b"\n")[0])[0])
+
+    @cached_property
+    def text(self) -> str:
+        """Without a last character that was cut in two."""
+        return decode(self.data if len(self.data) < HEAD_BYTES else self.data.rstrip(bytes(range(128, 256))))[0]
+
+
+def head_bytes(start: bytes, limits: Limits) -> int:
+    """How much of a file that starts so is its opening. That holds the header of a table, however long it is."""
+    is_one_line = len(start) >= HEAD_BYTES - 3 and b"\n" not in start[: HEAD_BYTES // 2]
+    is_text = is_one_line and b"\0" not in start and not any(mark in start for mark in (b"{", b"[[", b"<"))
+    is_header = is_text and max(map(start.count, DELIMITERS.encode())) > 100
+    return limits.line_bytes + HEAD_BYTES if is_header else HEAD_BYTES
 
 
 @dataclass(frozen=True)
@@ -74,6 +87,12 @@ class Input:
     @property
     def is_whole(self) -> bool:
         return (self.start, self.end) == self._extent[:2]
+
+    def line_numbers(self) -> range | None:
+        """Those of a span; None if this is all the content."""
+        if self.is_whole:
+            return None
+        return range(self.first_line, self.first_line + sum(len(lines) for _, lines in self.blocks()))
 
     def blocks(self) -> Iterator[tuple[int, list[bytes]]]:
         """Runs of lines, each with the number of its first. Lines keep a CR and lose their LF."""

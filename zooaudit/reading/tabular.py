@@ -90,6 +90,10 @@ class Table:
             if cells is None:
                 ahead += islice(self._lines, TITLE_LINES - len(ahead))
                 for count in range(1, len(ahead) + 1):
+                    if all(
+                        line.count(delimiter) == len(self.header.columns) - 1 for line in (text, ahead[count - 1][1])
+                    ):
+                        break  # two whole rows, each with a stray quote
                     joined = _split("\n".join([text, *(line for _, line in ahead[:count])]), delimiter)
                     if joined is not None and len(joined) == len(self.header.columns):
                         cells = joined

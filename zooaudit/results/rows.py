@@ -16,7 +16,7 @@ class Measurement(NamedTuple):
     metric: str
     value: float | None  # finite, times in seconds; None: the benchmark failed
     unit: str | None
-    higher_is_better: bool
+    higher_is_better: bool | None  # None: unknown, so a change is never called worse
     measured_at: Micros | None = None
     failure: str | None = None  # what a failed row said
     host: str | None = None  # context, never part of the series

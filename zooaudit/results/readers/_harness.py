@@ -13,22 +13,23 @@ from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.results.readers._times import Clock
+from zooaudit.results.documents.nested import SCRIPT
+from zooaudit.results.measuring.times import Clock
 from zooaudit.results.rows import Measurement
 
 EVENTS = 5000
 
 
-def key_paths(head: Opening) -> set[str]:
-    """Like `benchmarks.item.name`, as far as the head of a JSON object goes."""
+def key_paths(head: Opening, *, with_lists: bool = True) -> set[str]:
+    """Like `benchmarks.item.name`, or `benchmarks.name` without lists, as far as the head of a JSON value goes."""
     import ijson
 
     paths: set[str] = set()
-    if head.data.startswith(b"{"):
+    text = head.text[script.end() :] if (script := SCRIPT.match(head.text)) else head.text
+    if text.startswith(("{", "[")):
         with contextlib.suppress(ijson.JSONError, ValueError, ArithmeticError):
-            text = head.data.decode(errors="replace").encode()
-            paths.update(path for path, _, _ in islice(ijson.parse(text, buf_size=256), EVENTS))
-    return paths
+            paths.update(path for path, _, _ in islice(ijson.parse(text.encode(), buf_size=256), EVENTS))
+    return paths if with_lists else {".".join(step for step in path.split(".") if step != "item") for path in paths}
 
 
 class Report:
@@ -49,7 +50,7 @@ class Report:
         problems = []
         for place, entry in enumerate(self.document["benchmarks"]):
             self.entry_shape.observe(entry)
-            if violation := self._entry_rules.violation(_without_nan(entry), under=f"/benchmarks/{place}"):
+            if violation := self._entry_rules.violation(without_nan(entry), under=f"/benchmarks/{place}"):
                 text = to_json(entry).decode()
                 problems.append(bad_line(0, violation.message, text, violation.pointer)._replace(line=None))
             else:
@@ -62,10 +63,10 @@ class Report:
             yield no_results("it lists no benchmarks")
 
 
-def _without_nan(value: Any) -> Any:
+def without_nan(value: Any) -> Any:
     """A NaN is a failed measurement, not a malformed one, but JSON Schema has no word for it."""
     if isinstance(value, dict):
-        return {key: _without_nan(member) for key, member in value.items()}
+        return {key: without_nan(member) for key, member in value.items()}
     return 0 if isinstance(value, float) and not math.isfinite(value) else value
 
 

@@ -9,8 +9,8 @@ from zooaudit.core.rows import Field, layout
 from zooaudit.core.units import parse_unit
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Input, Opening, to_json
+from zooaudit.results.measuring.times import Clock
 from zooaudit.results.readers._harness import Report, key_paths, latency, no_results, read_time
-from zooaudit.results.readers._times import Clock
 
 _SIGNS = (
     {"context.num_cpus", "context.mhz_per_cpu"},

@@ -1,135 +1,126 @@
-"""Plain benchmark results, one value a row, as a table, JSON Lines or a JSON array. Gives `Measurement` rows."""
+"""Benchmark results in any container, read by a `[[results]]` block or by what their headers say."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
-from zooaudit.core.rows import Problem, layout
-from zooaudit.core.units import find_unit
-from zooaudit.reading.contract import Batch, Reader, Rejected, Rows
+from zooaudit.core.rows import layout
+from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.fields import Fields
-from zooaudit.reading.input import Input, Opening, decode
-from zooaudit.reading.tabular import Ambiguous, bad_line
+from zooaudit.reading.header import column_name
+from zooaudit.reading.input import Input
 from zooaudit.reading.validation import schema
-from zooaudit.results.readers._columns import CORE, Columns, assign
-from zooaudit.results.readers._records import container, json_objects, records
-from zooaudit.results.readers._results import FAILED, BadCell, Results, failure_of
-from zooaudit.results.rows import Measurement
-
-BATCH_ROWS = 20_000
-ROWS_TO_RECOGNISE = 5
-_VALUE = Measurement._fields.index("value")
-
-
-def matches(head: Opening) -> bool:
-    if not head.settings.get("columns") and b"value" not in head.data[:8192].lower():
-        return False
-    if container(head) != "table":
-        return any(
-            _is_result(columns := assign(tuple(row), head.settings), head.settings, _cells(columns, row.values()))
-            for row in _first_objects(decode(head.data)[0])
-        )
-    columns, delimiter = assign(head.header.columns, head.settings), head.header.delimiter
-    if "value" not in columns.names:
-        return False
-    if len(columns.exact & CORE) >= 3:
-        return True
-    # A short header could as well be a line of code or a table in a README, so the rows have to bear it out.
-    lines = [line for line in decode(head.data[:8192])[0].splitlines()[1:] if line.strip()][:ROWS_TO_RECOGNISE]
-    rows = [_cells(columns, [cell.strip('" ') for cell in line.split(delimiter)]) for line in lines]
-    likely = [row for row in rows if _like_a_result(row.get("value", ""), row.get("unit", ""))]
-    return not head.data.startswith(b"|") and any(_is_result(columns, head.settings, row) for row in likely)
+from zooaudit.results import containers, recognition
+from zooaudit.results.documents.json_rows import layout_of
+from zooaudit.results.documents.table import Table
+from zooaudit.results.documents.workbook import is_workbook
+from zooaudit.results.mapping import SETTINGS, Mapping, from_settings
+from zooaudit.results.measuring.cells import FAILED
+from zooaudit.results.measuring.plans import Plan
 
 
-def _like_a_result(value: str, unit: str) -> bool:
-    return value.lstrip("+-.")[:1].isdigit() or bool(FAILED.match(value) or find_unit(unit))
+def read_rows(source: Input) -> Rows:
+    from zooaudit.results.measuring.measure import measure
+
+    fields = Fields(schema("measurements"))
+    mapped: set[str] = set()
+
+    def observe(table: Table, plan: Plan) -> None:
+        """Under our names, so that another spelling of a header is no change of format."""
+        ours = {column: name for name, column in (*plan.roles.items(), *plan.identity.items())}
+        if plan.is_long:
+            ours[plan.values[0].column or ""] = "value"
+        columns = {name: cells for name, cells in table.columns.items() if name not in table.inner}
+        if table.kind == "text":
+            names = [ours.get(name) or column_name(name) for name in columns]
+            fields.observe_columns(names)
+        else:
+            names = [ours.get(name, name) for name in columns]
+            for row in {tuple(map(type, row)): row for row in zip(*columns.values(), strict=True)}.values():
+                record = dict(zip(names, row, strict=True))
+                if not plan.is_long or _has_value(record):
+                    fields.observe(record)
+        mapped.update(() if plan.is_long else names)
+
+    yield layout(layout_of(source.head))
+    rejection = None
+    try:
+        yield from measure(source, partial(containers.of_rows, from_settings(source.settings)), observe)
+    except Rejected as error:  # the fields may say why
+        rejection = error
+    yield from (field._replace(known=True) if field.name in mapped else field for field in fields.fields())
+    if rejection:
+        raise rejection
 
 
-def _cells(columns: Columns, cells: Iterable[Any]) -> dict[str, Any]:
-    return dict(zip(columns.names, cells, strict=False))
-
-
-def _first_objects(text: str) -> Iterator[dict[str, Any]]:
-    """A damaged first line of JSON Lines does not hide the rest."""
-    for rest in (text, "{" + text.partition("\n{")[2]):
-        yield from (row for _, _, row in islice(json_objects(rest), ROWS_TO_RECOGNISE) if isinstance(row, dict))
-
-
-def _is_result(columns: Columns, settings: Mapping[str, Any], row: dict[str, Any]) -> bool:
-    """Many files have a `value`. It takes a second sign."""
-    if "value" not in row or isinstance(row["value"], dict | list):
-        return False
-    signs = columns.exact & CORE
-    if len(signs) >= 2 or any(settings.get(key) for key in ("columns", "unit", "metric")):
-        return True
-    unit = row.get("unit") or columns.unit
-    if isinstance(unit, str) and find_unit(unit) and ("model" in row or not columns.extra):
-        return True
-    return "model" in signs or (bool(signs) and not columns.extra and ("model" not in row or "unit" not in signs))
-
-
-def read(source: Input) -> Rows:
-    rules, kind = schema("measurements"), container(source.head)
-    shape, results = Fields(rules), Results(source)
-    yield layout(kind)
-    if kind == "table":
-        shape.observe_columns(assign(source.head.header.columns, source.settings).names)
-    rows: list[tuple[Any, ...]] = []
-    landed, first_problem, observed = False, None, None
-    for found in records(source):
-        if not isinstance(found, Problem):
-            line, text, columns, record = found
-            if kind != "table":
-                _mark_failure(record)
-            try:
-                if violation := rules.violation(record, line):
-                    shape.observe(record)
-                    raise BadCell(violation.pointer, violation.message)
-                rows.append(results.row(line, columns, record))
-            except BadCell as error:
-                code = "ambiguous_line" if isinstance(error.__context__, Ambiguous) else "bad_line"
-                found = bad_line(line, error.args[1], text, error.args[0], code)
-            else:
-                landed = True
-                if columns is not observed and kind != "table" and rows[-1][_VALUE] is not None:
-                    observed = columns
-                    shape.observe(record)
-                if len(rows) == BATCH_ROWS:
-                    yield Batch(Measurement, rows)
-                    rows = []
-                continue
-        first_problem = first_problem or found
-        yield found
-    yield from shape.fields()
-    if rows:
-        yield Batch(Measurement, rows)
-    if first_problem and not landed and source.is_whole:
-        raise Rejected("no_usable_rows", f"no row can be used: {first_problem.message}", first_problem.line)
-
-
-def _mark_failure(record: dict[str, Any]) -> None:
-    """Programs leave the value out of a failed row, or write a NaN, which no JSON Schema can speak of."""
+def _has_value(record: dict[str, object]) -> bool:
+    """What a failed row holds says nothing of the format."""
     value = record.get("value")
-    if isinstance(value, float) and not math.isfinite(value):
-        record["value"] = str(value)
-    elif "value" not in record and failure_of(record):
-        record["value"] = None
+    return value is not None and not record.get("error") and not (isinstance(value, str) and FAILED.match(value))
 
 
-READER = Reader(
+def _read(tables: Callable[[Sequence[Mapping], Input], Iterator[containers.Found]], source: Input) -> Rows:
+    from zooaudit.results.measuring.measure import measure
+
+    return measure(source, partial(tables, from_settings(source.settings)))
+
+
+TABLE = Reader(
     format="measurements",
     kind="benchmark",
     title="a table of benchmark results",
     notes=(
-        "CSV, JSON Lines or a JSON array with `model`, `device`, `metric`, `value`, `unit` and `measured_at`; the "
-        "path may supply any but `value`, and `columns` maps other headers. Columns such as `precision`, `batch` and "
-        "`threads` tell series apart. A `status` other than a pass, an `error`, an empty value or a time of zero is a "
-        "failure."
+        "CSV, TSV, JSON Lines or a JSON array. A long table has one `value` a row, with `model`, `device`, `metric`, "
+        "`unit` and `measured_at`, of which the path may supply any; a `status` other than a pass, an `error`, an "
+        "empty value or a time of zero is a failure. A wide table has a column of models and headers that name a "
+        "metric or a unit. A quoted cell may span 12 lines."
     ),
     schemas=("measurements",),
-    matches=matches,
-    read=read,
-    settings=("columns", "unit", "metric", "decimal", "date_order", "timezone", "higher_is_better", "identity_columns"),
+    matches=recognition.is_long_table,
+    last_resort=recognition.is_other_table,
+    why_not_read=recognition.why_not_read,
+    read=read_rows,
+    version=2,
+    settings=SETTINGS,
     growth="appended",
 )
+_OTHER = replace(TABLE, matches=lambda _: False, last_resort=None, why_not_read=None, version=1, growth="rewritten")
+READERS = [
+    TABLE,
+    replace(
+        _OTHER,
+        format="measurements-document",
+        title="a JSON or YAML document of results",
+        notes=(
+            "Read by a `[[results]]` block, which `init` proposes. YAML tags are not acted on. A document may be "
+            "nested 200 deep, and its aliases may stand for 2,000,000 values. Rows of JSON have no line."
+        ),
+        last_resort=recognition.is_document,
+        loose=True,
+        read=partial(_read, containers.of_document),
+    ),
+    replace(
+        _OTHER,
+        format="measurements-page",
+        title="a Markdown or reStructuredText page with tables of results",
+        notes=(
+            "Pipe and HTML tables of Markdown; grid, simple, `list-table` and `csv-table` tables of reStructuredText. "
+            "A table of results must start in the first 64 KiB. Code blocks and included files are not read."
+        ),
+        last_resort=recognition.is_page,
+        loose=True,
+        read=partial(_read, containers.of_page),
+    ),
+    replace(
+        _OTHER,
+        format="measurements-workbook",
+        title="an xlsx workbook",
+        notes=(
+            "One table a sheet, with a header of one row among the first 13. A formula gives the value that was saved "
+            "with it. The older xls format and workbooks with a password are not read."
+        ),
+        matches=lambda head: is_workbook(head.data),
+        binary=True,
+        read=partial(_read, containers.of_workbook),
+    ),
+]

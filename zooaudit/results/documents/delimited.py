@@ -1,0 +1,110 @@
+"""CSV and TSV. Arrow parses each clean piece of a file, and the tolerant reader of lines takes the others."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+
+from zooaudit.core.rows import Problem
+from zooaudit.reading import tabular
+from zooaudit.reading.header import Header, column_name, parse_header
+from zooaudit.reading.input import Input, Opening
+from zooaudit.results.documents.table import Table, unique_names
+
+PIECE_LINES = 100_000
+SMALL_LINES = 500  # Arrow's parser gains nothing below this
+
+
+def tables(source: Input) -> Iterator[Table | Problem]:
+    """The pieces of the one table."""
+    header = parse_header(next(source.whole().lines(), (0, ""))[1])
+    first_rows = top(source.head)
+    for first_line, lines in _pieces(source):
+        if first_line == source.first_line and not source.resumed:
+            first_line, lines = first_line + 1, lines[1:]
+        fast = _by_arrow(source, header, first_line, lines) if len(lines) > SMALL_LINES else None
+        for found in [fast] if fast else _by_line(source, header, first_line, lines):
+            yield found if isinstance(found, Problem) else replace(found, top=first_rows)
+
+
+def top(head: Opening, rows: int = 300) -> Table:
+    """The header and the first rows, which say what the columns hold."""
+    lines = head.data.split(b"\n", rows + 1)[1 : rows + 1]
+    source = Input(io.BytesIO(), 0, 0, head, settings=head.settings)
+    return next(found for found in _by_line(source, head.header, 2, lines) if isinstance(found, Table))
+
+
+def _names(header: Header) -> list[str]:
+    return unique_names([written if name else "" for written, name in zip(header.written, header.columns, strict=True)])
+
+
+def _pieces(source: Input) -> Iterator[tuple[int, list[bytes]]]:
+    first, held, quotes = source.first_line, [], 0
+    for _, lines in source.blocks():
+        held += lines
+        quotes += b"".join(lines).count(b'"')
+        # A quoted cell may go on in the next line. A stray quote must not hold the whole file, though.
+        if len(held) >= PIECE_LINES * (1 + quotes % 2):
+            yield first, held
+            first, held, quotes = first + len(held), [], 0
+    if held:
+        yield first, held
+
+
+def _by_line(source: Input, header: Header, first_line: int, lines: list[bytes]) -> Iterator[Table | Problem]:
+    data = b"\n".join(lines)
+    piece = replace(source, stream=io.BytesIO(data), start=0, end=len(data), first_line=first_line, resumed=True)
+    reader = tabular.Table(piece)
+    reader.header = header
+    rows = []
+    for row in reader.cells():
+        if isinstance(row, Problem):
+            yield row
+        elif not row[1].startswith("#") or row[1][1:2].isdigit():  # as in the build number #101
+            rows.append(row)
+        elif any(cell[:1].isdigit() for cell in row[2]):
+            message = "a row that starts with # is taken for a comment"
+            yield Problem("commented_row", message, row[0], None, row[1][:200], False, "note")
+    names = _names(header)
+    columns = {name: [row[2][place] for row in rows] for place, name in enumerate(names) if name}
+    numbers, texts = [row[0] for row in rows], [row[1] for row in rows]
+    yield Table("text", columns, numbers, delimiter=header.delimiter, written=header.written, texts=texts)
+
+
+def _by_arrow(source: Input, header: Header, first_line: int, lines: list[bytes]) -> Table | None:
+    """None unless each line is one plain row, so that both ways give the same."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from pyarrow import csv
+
+    data = b"\n".join(lines) + b"\n"
+    if b"\x1b" in data or b"\n#" in data or data.startswith(b"#"):
+        return None
+    if not data.isascii():
+        data = source.decode(data).encode()
+    places = [str(place) for place in range(len(header.columns))]
+    try:
+        parsed = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=places, use_threads=False, block_size=len(data) + 1),
+            csv.ParseOptions(delimiter=header.delimiter),
+            csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(parsed) != len(lines):
+        return None
+    cells = [pc.utf8_trim_whitespace(column.combine_chunks()) for column in parsed.columns]
+    if b'"' in data and (data.count(b'"') % 2 or any(pc.any(pc.match_substring(c, '"')).as_py() for c in cells)):
+        return None
+    first = next((place for place, name in enumerate(header.columns) if name), 0)
+    may_be_empty = pc.equal(pc.utf8_trim(cells[first], "|-: "), "")
+    for column in cells:
+        if not pc.any(may_be_empty).as_py():
+            break
+        may_be_empty = pc.and_(may_be_empty, pc.equal(pc.utf8_trim(column, "|-: "), ""))
+    words = pc.unique(cells[first].filter(pc.match_substring_regex(cells[first], r"^\D"))).to_pylist()
+    if pc.any(may_be_empty).as_py() or any(column_name(word[:200]) == header.columns[first] for word in words):
+        return None  # an empty row, or the header again
+    columns = {name: column for name, column in zip(_names(header), cells, strict=True) if name}
+    numbers = range(first_line, first_line + len(lines))
+    return Table("text", columns, numbers, delimiter=header.delimiter, written=header.written, texts=lines)

@@ -1,0 +1,83 @@
+"""Tables that were laid out for people: cells that span others, headers of several rows, two numbers in a cell."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from zooaudit.results.documents.table import BLANK, HEADING, HEADINGS, NUMBER, Table, unique_names
+
+WIDEST_SPAN = 100
+_NUMBER = r"\d+(?:\.\d+)?%?"
+_SEVERAL = re.compile(rf"(?=.*\d\.\d){_NUMBER}(?:\s*/\s*(?:{_NUMBER}|-)){{1,5}}")
+_UNIT = re.compile(r"\s*\([^()]*\)$")
+
+
+class Cell(NamedTuple):
+    text: str
+    across: int = 1
+    down: int = 1
+
+
+class Grid(NamedTuple):
+    headings: tuple[str, ...]
+    header_rows: int
+    rows: list[tuple[int | None, list[str]]]
+    """Each with its line."""
+
+
+def spread(rows: Iterable[Sequence[Cell]]) -> list[list[str]]:
+    """A cell that spans several is repeated in each."""
+    result = []
+    hanging: dict[int, tuple[str, int]] = {}
+    for cells in rows:
+        placed = {place: text for place, (text, _) in hanging.items()}
+        hanging = {place: (text, left - 1) for place, (text, left) in hanging.items() if left > 1}
+        place = 0
+        for cell in cells:
+            for _ in range(min(cell.across, WIDEST_SPAN)):
+                while place in placed:
+                    place += 1
+                placed[place] = cell.text
+                if cell.down > 1:
+                    hanging[place] = cell.text, cell.down - 1
+        result.append([placed.get(place, "") for place in range(max(placed, default=-1) + 1)])
+    return result
+
+
+def tables(grids: Iterable[Grid], kind: Literal["page", "sheet"]) -> list[Table]:
+    return [_table(grid, kind, number) for number, grid in enumerate(grids, 1) if len(grid.rows) > grid.header_rows]
+
+
+def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
+    width = max(len(cells) for _, cells in grid.rows)
+    rows = [(line, cells + [""] * (width - len(cells))) for line, cells in grid.rows]
+    header = [cells for _, cells in rows[: grid.header_rows]]
+    written = [" ".join(" ".join(dict.fromkeys(parts)).split()) for parts in zip(*header, strict=True)]
+    # A row that is one cell across the table is a subheading.
+    body = [row for row in rows[grid.header_rows :] if row[1] not in header and (width < 3 or len(set(row[1])) > 1)]
+    if kind == "page" and not written[0]:
+        written[0] = "name"
+    columns: dict[str, list[str]] = {}
+    for place, name in enumerate(unique_names(written)):
+        if name:
+            columns |= _parted(name, [cells[place] for _, cells in body])
+    above = {HEADING: "".join(grid.headings[-1:]), HEADINGS: " / ".join(grid.headings), NUMBER: str(number)}
+    columns |= {name: [text] * len(body) for name, text in above.items()}
+    return Table(kind, columns, [line for line, _ in body], inner=frozenset(above), written=written)
+
+
+def _parted(name: str, cells: list[str]) -> dict[str, list[str]]:
+    """`76.1 / 92.9` under `Top-1 / Top-5 (%)` is two columns. Parts that the header does not name are numbered."""
+    several = [cell for cell in cells if "/" in cell and _SEVERAL.fullmatch(cell)]
+    if not several or 2 * len(several) < sum(cell.lower() not in BLANK for cell in cells):
+        return {name: cells}
+    count = max(cell.count("/") for cell in several) + 1
+    unit = found[0] if (found := _UNIT.search(name)) else ""
+    stem = name.removesuffix(unit)
+    names = [part.strip() for part in stem.split("/")]
+    if unit.count("/") == count - 1 and len(names) == 1:
+        names, unit = [f"{stem} {part.strip(' ()')}" for part in unit.split("/")], ""
+    if len(set(names)) != count:
+        names = [stem, *(f"{stem} part={place}" for place in range(2, count + 1))]
+    parts = [[*(cell.split("/") if _SEVERAL.fullmatch(cell) else [cell]), *[""] * count] for cell in cells]
+    return {part + unit * ("(" not in part): [row[at].strip() for row in parts] for at, part in enumerate(names)}

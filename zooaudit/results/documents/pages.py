@@ -1,0 +1,33 @@
+"""The tables of a page, be it Markdown or reStructuredText."""
+
+import re
+
+from zooaudit.results.documents import grid
+from zooaudit.results.documents.table import Table
+
+_MARKDOWN = re.compile(r"^(?=[^\n]*\|)[ \t>|:]*-[- \t|:]*$|<table\b", re.M | re.I)
+_RST = re.compile(r"^[ \t]*(\+=[=+]+\+|=+( +=+)+|\.\. (list|csv)-table::.*)[ \t]*$", re.M)
+_FENCED = re.compile(r"^[ \t]*```.*?(^[ \t]*```|\Z)", re.M | re.S)
+_PROGRAM = re.compile(r'^(import [\w.]+$|from [\w.]+ import |def \w+\(|class \w+[(:]|#include [<"]|#!/)', re.M)
+
+
+def may_have_tables(text: str) -> bool:
+    """Cheap. A program with a table in a comment is no page."""
+    text = text.replace("\r", "")
+    if "\0" in text or not (_MARKDOWN.search(text) or _RST.search(text)):
+        return False
+    return not re.match(r'\s*(\{\s*"|\[\s*[{"])', text) and not _PROGRAM.search(_FENCED.sub("", text))
+
+
+def tables(text: str, first_line: int = 1) -> list[Table]:
+    text = text.replace("\r\n", "\n").replace("\r", " ")
+    grids: list[grid.Grid] = []
+    if _RST.search(_FENCED.sub("", text)):
+        from zooaudit.results.documents import rst
+
+        grids = rst.grids(text, first_line)
+    if not grids and _MARKDOWN.search(text):
+        from zooaudit.results.documents import markdown
+
+        grids = markdown.grids(text, first_line)
+    return grid.tables(grids, "page")
