@@ -52,9 +52,14 @@ def identify(
             for reader in offered:
                 if not reader.binary and reader.matches(head):
                     return Identity(reader.format, offset, plain)
+    for place, (offset, head) in enumerate(heads):
+        for reader in readers:
+            if reader.last_resort and not (reader.loose and place) and reader.last_resort(head):
+                return Identity(reader.format, offset, plain)
     promise = next((each.title for each in readers if each.promises(name.removesuffix(".gz"))), None)
     if promise is None:
-        return _as_a_last_resort(name, heads, plain, readers)
+        reasons = (each.why_not_read(name, head) for _, head in heads[:1] for each in readers if each.why_not_read)
+        return Identity(problem=next(filter(None, reasons), None))
     if is_page:
         return _rejected("html_page", f"a saved web page, probably an error page, where the name promises {promise}")
     if not text.strip():
@@ -62,17 +67,6 @@ def identify(
     if not text.strip(b"\0"):
         return _rejected("being_written", "it starts with zeros only: it is still being written, or a copy broke off")
     return _rejected("unrecognised", f"the name promises {promise}, but the content is in no known format")
-
-
-def _as_a_last_resort(
-    name: str, heads: list[tuple[int, Opening]], plain: bool, readers: Collection[Reader]
-) -> Identity:
-    for place, (offset, head) in enumerate(heads):
-        for reader in readers:
-            if reader.last_resort and not (reader.loose and place) and reader.last_resort(head):
-                return Identity(reader.format, offset, plain)
-    reasons = (reader.why_not_read(name, head) for _, head in heads[:1] for reader in readers if reader.why_not_read)
-    return Identity(problem=next(filter(None, reasons), None))
 
 
 def _starts(text: bytes) -> Iterator[int]:
