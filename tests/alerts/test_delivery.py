@@ -9,7 +9,9 @@ import pytest
 from support.smtp import HOST, PASSWORD, PASSWORD_ENV, text, written
 from support.zoo import Zoo
 
+from zooaudit.alerts.channels import Envelope
 from zooaudit.alerts.channels.mail import message as mail
+from zooaudit.alerts.headlines import TRIAL
 from zooaudit.alerts.notify import Outcome, deliver, mail_failure
 from zooaudit.alerts.outbox import Outbox
 from zooaudit.cli import invoke
@@ -22,8 +24,9 @@ def zoo(tmp_path):
 
 def queue(zoo, *recipients):
     for number, to in enumerate(recipients or ["keeper@example.org"]):
-        message = mail.message(mail.trial("[zoo]"), "zooaudit@example.org", to, f"key{number}", datetime(2031, 3, 1))
-        Outbox(zoo.warehouse).put(message, str(number), f"key{number}", to_send=True)
+        envelope = Envelope(to, f"key{number}", datetime(2031, 3, 1))
+        message = mail.message(mail.content(TRIAL, "[zoo]"), "zooaudit@example.org", envelope)
+        Outbox(zoo.warehouse).put(message, str(number), f"key{number}.eml", to_send=True)
 
 
 def held(zoo):
@@ -111,7 +114,7 @@ def test_a_mail_that_is_too_large_holds_back_no_other(zoo, smtp):
     server = smtp()
     server.options = {"data_size_limit": 2000}
     zoo.configure(server.toml())
-    Outbox(zoo.warehouse).put(b"To: a@example.org\r\n\r\n" + b"long\r\n" * 1000, "", "large", to_send=True)
+    Outbox(zoo.warehouse).put(b"To: a@example.org\r\n\r\n" + b"long\r\n" * 1000, "", "large.eml", to_send=True)
     queue(zoo)
     (trouble,) = deliver(zoo.config, Outcome()).troubles
     assert "552" in trouble and (server.recipients, held(zoo)) == (["keeper@example.org"], ["refused", "sent"])

@@ -10,8 +10,10 @@ from samples.ncnn import TEXT
 from samples.tuning import record
 
 from zooaudit import ZooauditError, api, sql
+from zooaudit.alerts import charts
+from zooaudit.alerts.news import Series
 from zooaudit.cli import invoke
-from zooaudit.report import charts, page
+from zooaudit.report import page, sparklines
 from zooaudit.store import generations
 
 HEADER = "model,device,metric,value,unit,measured_at\n"
@@ -150,12 +152,11 @@ def test_the_verdict(status, compared, counts, tone, headline):
 @pytest.mark.parametrize("values", [[1.0], [0.0, 0.0], [5.0, 5.0, 9.0], [-3.0, 0.0, 2.0], [1e-320, 1.7e308, -1.7e308]])
 def test_any_finite_series_stays_inside_its_chart(values):
     points = [(datetime(2031, 3, 1) + timedelta(days=day), value, None) for day, value in enumerate(values)]
-    series = {"name": "m", "unit": None, "baseline": values[0], "noise": 0.02, "first_bad_at": None, "points": points}
-    chart = charts.chart(series)
+    chart = charts.chart(Series("m", None, values[0], 0.02, None, points))
     assert all(0 <= x <= 100 and 0 <= y <= 100 for x, y, *_ in chart.dots)
     assert sorted(values) == [value for _, value in sorted(zip((-dot[1] for dot in chart.dots), values, strict=True))]
-    heights = [int(point.split(",")[1]) for point in charts.spark(range(len(values)), values).split()]
-    assert all(0 <= height <= charts.SPARK_HEIGHT for height in heights)
+    heights = [int(point.split(",")[1]) for point in sparklines.spark(range(len(values)), values).split()]
+    assert all(0 <= height <= sparklines.SPARK_HEIGHT for height in heights)
 
 
 def test_the_report_is_never_ahead_of_the_warehouse_and_says_that_a_run_failed(zoo, monkeypatch):

@@ -115,7 +115,7 @@ def text(mail, kind="plain"):
 def smtp(tmp_path, monkeypatch):
     """`smtp(security, login)` gives a running server. The client's password is set, and its retries do not pause."""
     monkeypatch.setenv(PASSWORD_ENV, PASSWORD)
-    monkeypatch.setattr("zooaudit.alerts.channels.mail.smtp.PAUSES_S", (0, 0))
+    monkeypatch.setattr("zooaudit.alerts.notify.PAUSES_S", (0, 0))
     servers = []
 
     def started(security="none", login=False):

@@ -1,4 +1,7 @@
-"""Gathers what a mail or `zooaudit explain` tells, as plain data. It only reads, and only the rows that are shown."""
+"""Reads the news from the warehouse, with the queries in sql/alerts/news/.
+
+They also run on a warehouse that no run has upgraded yet, so they use nothing that its format lacks.
+"""
 
 import json
 from collections.abc import Sequence
@@ -8,108 +11,70 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.alerts.news import Digest, Finding, Gap, Group, Incident, Run
+from zooaudit import sql
+from zooaudit.alerts.news import Digest, Finding, Gap, Group, Incident, Run, Series
 from zooaudit.config.loading import load
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 
 MOST_FINDINGS = 5
 MOST_EXAMPLES = 3
-MOST_POINTS = 60
-
-_INCIDENTS = """
-SELECT incident_id, title, state, severity, category, owners, opened_at, quiet_until, inventory,
-       -- An incident that came and went between two mails is no news.
-       CASE WHEN closed_at IS NOT NULL THEN if('resolved' IN untold AND 'opened' NOT IN untold, 'resolved', NULL)
-            WHEN 'opened' IN untold THEN 'opened' WHEN 'worsened' IN untold THEN 'worsened'
-            WHEN 'reopened' IN untold THEN 'reopened' END AS news,
-       coalesce(events, [])
-FROM store.incidents
-LEFT JOIN (SELECT incident_id, list(event) AS untold, list(event_id ORDER BY event_id) AS events
-           FROM store.incident_events WHERE untold GROUP BY incident_id) USING (incident_id)
-WHERE if($only IS NULL, closed_at IS NULL OR news IS NOT NULL, incident_id = $only)
-ORDER BY store.gravity(severity) DESC, category <> 'regression', findings DESC, incident_id
-"""
-
-# Of an incident that has ended, the findings that it had last. With $varied, other incidents come before more of one.
-_GROUPS = """
-WITH members AS (
-    FROM store.findings WHERE incident_id IN (SELECT unnest($ids::INTEGER[]))
-    QUALIFY closed_run IS NOT DISTINCT FROM first(closed_run) OVER (
-        PARTITION BY incident_id ORDER BY closed_run DESC NULLS FIRST)
-), turns AS (
-    SELECT *, row_number() OVER (PARTITION BY check_name, incident_id ORDER BY size DESC, path, line, key) AS turn,
-           -- A mail about findings that joined must show those, even if the ones told before are worse.
-           coalesce(first_run >= news_run, false) AS joined
-    FROM members
-    LEFT JOIN (SELECT incident_id, min(run_id) AS news_run FROM store.incident_events WHERE untold
-               GROUP BY incident_id HAVING bool_and(event = 'worsened')) USING (incident_id)
-), ranked AS (
-    SELECT *, row_number() OVER (PARTITION BY check_name ORDER BY if($varied, turn, 0), joined DESC,
-                                 store.gravity(severity) DESC, size DESC, path, line, key) AS rank
-    FROM turns
-)
-SELECT check_name, coalesce(any_value(c.title), check_name), arg_max(f.severity, store.gravity(f.severity)),
-       any_value(c.advice), count(*) AS findings, count(DISTINCT f.path),
-       list((details, incident_id, subject, message, f.path, line, v.commit, series_id) ORDER BY rank)
-           FILTER ($most IS NULL OR rank <= $most)
-FROM ranked f LEFT JOIN store.check_results c USING (check_name) LEFT JOIN store.versions v USING (version_id)
-GROUP BY check_name
-ORDER BY max(store.gravity(f.severity)) DESC, bool_or(f.category = 'regression') DESC, findings DESC, check_name
-"""
+MOST_CHARTS = 3
 
 
 def incidents(con: DuckDBPyConnection) -> list[Incident]:
-    """Those that stand or are news, gravest first, without their findings."""
-    return [Incident(*row) for row in con.execute(_INCIDENTS, {"only": None}).fetchall()]
+    """Those that stand or are news, the worst first, without their findings."""
+    return [Incident(*row) for row in _ask(con, "incidents", only=None)]
 
 
 def incident(con: DuckDBPyConnection, incident_id: int) -> Incident:
     """One incident with all of its findings."""
-    row = con.execute(_INCIDENTS, {"only": incident_id}).fetchone()
-    if row is None:
-        raise UsageError(f"There is no incident {incident_id}; `zooaudit incidents` lists them.")
-    return _in_full(con, Incident(*row), None)
+    for row in _ask(con, "incidents", only=incident_id):
+        return in_full(con, [Incident(*row)], None)[0]
+    raise UsageError(f"There is no incident {incident_id}; `zooaudit incidents` lists them.")
+
+
+def in_full(con: DuckDBPyConnection, briefs: Sequence[Incident], most: int | None) -> list[Incident]:
+    """With the `most` worst findings of each check, and the first few of their series."""
+    groups = _groups(con, [brief.incident_id for brief in briefs], most, pooled=False)
+    charted = {
+        number: list(dict.fromkeys(f.series_id for group in own for f in group.findings if f.series_id))[:MOST_CHARTS]
+        for number, own in groups.items()
+    }
+    ids = [series_id for own in charted.values() for series_id in own]
+    series = {series_id: Series(*row) for series_id, *row in _ask(con, "series", ids=ids)} if ids else {}
+    return [
+        replace(
+            brief,
+            groups=groups.get(brief.incident_id, ()),
+            series=[series[each] for each in charted.get(brief.incident_id, ()) if each in series],
+        )
+        for brief in briefs
+    ]
 
 
 def digest(con: DuckDBPyConnection, config: Config, mine: Sequence[Incident], *, everything: bool = False) -> Digest:
-    """The mail about these incidents. With `everything`, the open ones are told in full although they are no news."""
+    """The news of these incidents. With `everything`, the open ones are told in full although they are no news."""
     standing = [i for i in mine if i.news != "resolved"]
-    stock = {i.incident_id for i in standing if i.inventory and i.news == "opened"}
-    fresh = [i for i in standing if i.incident_id not in stock and (i.news or (everything and i.state == "open"))]
-    most, mentioned = config.mail.most_incidents, stock | {i.incident_id for i in fresh}
+    first_seen = {i.incident_id for i in standing if i.inventory and i.news == "opened"}
+    fresh = [i for i in standing if i.incident_id not in first_seen and (i.news or (everything and i.state == "open"))]
+    most, mentioned = config.mail.most_incidents, first_seen | {i.incident_id for i in fresh}
     return Digest(
         last_run(con),
         options(config),
         report_link(config),
-        told=[_in_full(con, i, MOST_FINDINGS) for i in fresh[:most]],
+        told=in_full(con, fresh[:most], MOST_FINDINGS),
         cut=fresh[most:],
-        inventory=_groups(con, sorted(stock), MOST_EXAMPLES, varied=True) if stock else [],
+        inventory=_groups(con, sorted(first_seen), MOST_EXAMPLES, pooled=True).get(0, []),
         still_open=sorted((i for i in standing if i.incident_id not in mentioned), key=lambda i: i.inventory),
         resolved=[i for i in mine if i.news == "resolved"],
     )
 
 
 def last_run(con: DuckDBPyConnection) -> Run:
-    row = con.execute(
-        """SELECT run_id, as_of, compared, subjects, files_seen, reasons, next_due_at
-        FROM store.runs WHERE finished_at IS NOT NULL ORDER BY run_id DESC LIMIT 1"""
-    ).fetchone()
-    if row is None:
-        raise UsageError("No run has finished in this warehouse; run `zooaudit run` first.")
-    gaps = []
-    [(undecided,)] = con.execute(
-        "SELECT count(*) FROM checks WHERE compares IS NULL AND compared < subjects"
-    ).fetchall()
-    for noun, missed, reasons in con.execute(
-        "SELECT compares, subjects - compared, not_compared FROM run_coverage ORDER BY check_name"
-    ).fetchall():
-        gaps += [Gap(reason["subjects"], noun, reason["reason"]) for reason in reasons]
-        if rest := missed - sum(reason["subjects"] for reason in reasons):
-            gaps.append(Gap(rest, noun, "other reasons"))
-    run_id, as_of, compared, subjects, files, reasons, due = row
-    gaps.sort(key=lambda gap: -gap.count)
-    return Run(run_id, as_of, compared, subjects, files, reasons or [], gaps, undecided, due)
+    for *run, gaps in _ask(con, "run"):
+        return replace(Run(*run), gaps=[Gap(*gap) for gap in gaps or ()])
+    raise UsageError("No run has finished in this warehouse; run `zooaudit run` first.")
 
 
 def options(config: Config) -> list[str]:
@@ -125,23 +90,17 @@ def report_link(config: Config) -> str:
     return config.mail.report_url or str(config.report)
 
 
-def _in_full(con: DuckDBPyConnection, brief: Incident, most: int | None) -> Incident:
-    groups = _groups(con, [brief.incident_id], most, varied=False)
-    points = []
-    if groups and (series_id := groups[0].findings[0].series_id):
-        points = con.execute(
-            "SELECT measured_at, value FROM store.points WHERE series_id = ? ORDER BY measured_at DESC LIMIT ?",
-            [series_id, MOST_POINTS],
-        ).fetchall()
-    return replace(brief, groups=groups, points=points[::-1])
+def _ask(con: DuckDBPyConnection, name: str, **values: object) -> list[tuple[Any, ...]]:
+    return con.execute(sql.folder("news")[name], values).fetchall()
 
 
-def _groups(con: DuckDBPyConnection, ids: Sequence[int], most: int | None, *, varied: bool) -> list[Group]:
-    rows = con.execute(_GROUPS, {"ids": ids, "most": most, "varied": varied}).fetchall()
-    return [
-        Group(check, title, severity, advice, count, files, [_finding(*found) for found in worst])
-        for check, title, severity, advice, count, files, worst in rows
-    ]
+def _groups(con: DuckDBPyConnection, ids: Sequence[int], most: int | None, *, pooled: bool) -> dict[int, list[Group]]:
+    groups: dict[int, list[Group]] = {}
+    rows = _ask(con, "findings", ids=ids, most=most, pooled=pooled) if ids else []
+    for pool, check, title, severity, advice, count, files, worst in rows:
+        findings = [_finding(*found) for found in worst]
+        groups.setdefault(pool, []).append(Group(check, title, severity, advice, count, files, findings))
+    return groups
 
 
 def _finding(details: str | None, *columns: Any) -> Finding:

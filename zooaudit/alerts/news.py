@@ -1,4 +1,4 @@
-"""What a mail tells, as plain data: a stage gathers it from the warehouse, and `render` words it."""
+"""What a message tells, as plain data: `gather` reads it from the warehouse, and `cards` words it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,6 +32,17 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Series:
+    name: str
+    unit: str | None
+    baseline: float | None
+    noise: float | None
+    first_bad_at: datetime | None
+    points: Sequence[tuple[datetime, float, str | None]]
+    """Time, value and runtime version, oldest first."""
+
+
+@dataclass(frozen=True)
 class Incident:
     incident_id: int
     title: str
@@ -47,9 +58,9 @@ class Incident:
     events: Sequence[int] = ()
     """Ids of the events that no mail has carried."""
     groups: Sequence[Group] = ()
-    """Filled in only for an incident that is told in full, as is `points`."""
-    points: Sequence[tuple[datetime, float]] = ()
-    """The recent past of its worst finding's series."""
+    """Filled in only for an incident that is told in full, as is `series`."""
+    series: Sequence[Series] = ()
+    """Those of its worst findings."""
 
 
 @dataclass(frozen=True)
@@ -70,15 +81,23 @@ class Run:
     files: int
     reasons: Sequence[str] = ()
     """Why it is incomplete."""
-    gaps: Sequence[Gap] = ()
     undecided: int = 0
     """How many checks outside "compared N of M" could not judge every subject."""
     next_due_at: datetime | None = None
+    gaps: Sequence[Gap] = ()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message that tells of no incident."""
+
+    subject: str
+    text: str
 
 
 @dataclass(frozen=True)
 class Digest:
-    """One recipient's mail."""
+    """One recipient's news."""
 
     run: Run
     options: Sequence[str]

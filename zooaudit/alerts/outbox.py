@@ -1,4 +1,4 @@
-"""Mail as files. A message is in exactly one folder, and moves between them by rename.
+"""Messages as files. Each is in exactly one folder, and moves between them by rename.
 
 outbox/*.eml       written with no server configured; never sent
 outbox/pending/    waiting for the server
@@ -17,12 +17,12 @@ class Outbox:
     def __init__(self, warehouse: Path) -> None:
         self.folder = warehouse / "outbox"
 
-    def put(self, message: bytes, stamp: str, key: str, *, to_send: bool) -> Path:
-        """Durably, and whole or not at all. It replaces a message with the same key, which a killed run left."""
+    def put(self, message: bytes, stamp: str, name: str, *, to_send: bool) -> Path:
+        """Durably, and whole or not at all. It replaces a message of the same name, which a killed run left."""
         folder = self.folder / "pending" if to_send else self.folder
         folder.mkdir(parents=True, exist_ok=True)
-        file = next(folder.glob(f"*-{key}.eml"), folder / f"{stamp}-{key}.eml")
-        draft = folder / f".{key}.draft"
+        file = next(folder.glob(f"*-{name}"), folder / f"{stamp}-{name}")
+        draft = folder / f".{name}.draft"
         try:
             draft.write_bytes(message)
             sync(draft)
@@ -32,12 +32,12 @@ class Outbox:
         sync(folder, self.folder, self.folder.parent)
         return file
 
-    def pending(self) -> list[Path]:
+    def pending(self, suffix: str = "") -> list[Path]:
         """Oldest first."""
-        return sorted((self.folder / "pending").glob("*.eml"))
+        return sorted((self.folder / "pending").glob(f"[!.]*{suffix}"))
 
     def mark_sent(self, file: Path) -> None:
-        for old in sorted(self._move(file, "sent").parent.glob("*.eml"))[:-KEEP_SENT]:
+        for old in sorted(self._move(file, "sent").parent.glob(f"*{file.suffix}"))[:-KEEP_SENT]:
             old.unlink()
 
     def mark_refused(self, file: Path) -> Path:

@@ -3,7 +3,6 @@
 import click
 
 from zooaudit.cli import _deciding, _options
-from zooaudit.cli._output import say
 
 
 @click.command("accept", short_help="Close an incident as intended; the new state is the baseline.")
@@ -17,5 +16,4 @@ def command(incident_id: int, reason: str | None, config: str | None, warehouse:
     Examples:
       zooaudit accept 12 --reason "the larger input is intended"
     """
-    title, _ = _deciding.decide(config, warehouse, incident_id, "accepted", reason)
-    say(f"Accepted #{incident_id}: {title}")
+    _deciding.decide(config, warehouse, [incident_id], "accepted", reason)

@@ -5,7 +5,6 @@ from datetime import timedelta
 import click
 
 from zooaudit.cli import _deciding, _options
-from zooaudit.cli._output import say
 
 
 @click.command("ack", short_help="Say that someone is on an incident; it is quiet until it worsens.")
@@ -21,5 +20,4 @@ def command(incident_id: int, days: int, reason: str | None, config: str | None,
       zooaudit ack 12
       zooaudit ack 12 --days 14 --reason "bisecting the runtime"
     """
-    title, until = _deciding.decide(config, warehouse, incident_id, "acknowledged", reason, timedelta(days=days))
-    say(f"Acknowledged #{incident_id} until {until:%Y-%m-%d %H:%M} UTC, unless it worsens: {title}")
+    _deciding.decide(config, warehouse, [incident_id], "acknowledged", reason, timedelta(days=days))

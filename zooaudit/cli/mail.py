@@ -2,8 +2,8 @@
 
 import click
 
-from zooaudit.cli import _deciding, _options
-from zooaudit.cli._output import complain, say, say_all
+from zooaudit.cli import _options
+from zooaudit.cli._output import complain, say, say_all, shown_progress
 from zooaudit.core.errors import UsageError
 
 
@@ -32,9 +32,8 @@ def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int
     import re
     import uuid
 
-    from zooaudit.alerts.channels.mail import message
-    from zooaudit.alerts.channels.mail.smtp import Server, Undelivered
-    from zooaudit.alerts.notify import default_recipients
+    from zooaudit.alerts import headlines, notify, routing
+    from zooaudit.alerts.channels import Envelope, Undelivered
     from zooaudit.config.loading import load
     from zooaudit.core.times import now
 
@@ -43,12 +42,13 @@ def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int
         raise UsageError(f"No server is set, so mail is written to {settings.warehouse / 'outbox'}; set mail.host.")
     if wrong := [address for address in to if not re.fullmatch(r"[^\s<>@,]+@[^\s<>@,]+", address)]:
         raise UsageError(f"{wrong[0]!r} is not one mail address.")
-    content, status = message.trial(settings.mail.subject_prefix), 0
-    with Server(settings.mail) as server:
-        for address in to or default_recipients(settings):
+    status = 0
+    with routing.channels(settings) as channels:
+        for address in to or routing.default_recipients(settings):
+            channel = channels[routing.channel_of(address)]
             try:
-                server.send(message.message(content, settings.mail.sender, address, uuid.uuid4().hex, now()))
-                say(f"{server.name} took a test mail for {address}.", "good")
+                notify.send(channel, channel.render(headlines.TRIAL, Envelope(address, uuid.uuid4().hex, now())))
+                say(f"The server took a test mail for {address}.", "good")
             except Undelivered as failure:
                 complain(f"The test mail to {address} was not delivered: {failure}.")
                 status = 3
@@ -69,7 +69,7 @@ def preview(to: str | None, as_html: bool, config: str | None, warehouse: str | 
       zooaudit mail preview --to vision@example.org
       zooaudit mail preview --html > mail.html
     """
-    from zooaudit.alerts import gather, notify
+    from zooaudit.alerts import gather, routing
     from zooaudit.alerts.channels.mail import message
     from zooaudit.config.loading import load
     from zooaudit.store.warehouse import reading
@@ -78,10 +78,10 @@ def preview(to: str | None, as_html: bool, config: str | None, warehouse: str | 
     with reading(settings.warehouse) as con:
         mine = gather.incidents(con)
         if to:
-            audiences = {notify.address(who): theirs for who, theirs in notify.audiences(settings, mine).items()}
-            mine = audiences.get(notify.address(to), [])
+            audiences = {routing.identity(who): theirs for who, theirs in routing.audiences(settings, mine).items()}
+            mine = audiences.get(routing.identity(to), [])
         has_news = any(incident.news for incident in mine)
-        content = message.digest(
+        content = message.content(
             gather.digest(con, settings, mine, everything=not has_news), settings.mail.subject_prefix
         )
     if not has_news:
@@ -103,12 +103,13 @@ def flush(config: str | None, warehouse: str | None) -> int:
       zooaudit mail flush
     """
     from zooaudit.alerts.notify import Outcome, deliver
+    from zooaudit.audit.decide import locked
     from zooaudit.config.loading import load
 
     settings = load(config, (), warehouse)
     if not settings.mail.host:
         raise UsageError("There is no server to deliver to; set mail.host.")
-    with _deciding.locked(settings):
+    with shown_progress() as progress, locked(settings, progress):
         outcome = deliver(settings, Outcome())
     for line in outcome.lines or ["no mail is waiting"]:
         say(f"{line[0].upper()}{line[1:]}.")

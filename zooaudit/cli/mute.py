@@ -5,7 +5,6 @@ from datetime import datetime
 import click
 
 from zooaudit.cli import _deciding, _options
-from zooaudit.cli._output import say
 
 
 @click.command("mute", short_help="Silence an incident until a date, whatever it does.")
@@ -24,5 +23,4 @@ def command(
     """
     if until is None:
         raise click.UsageError("--until needs a date, such as 2031-04-01.")
-    title, _ = _deciding.decide(config, warehouse, incident_id, "muted", reason, until)
-    say(f"Muted #{incident_id} until {until:%Y-%m-%d %H:%M} UTC: {title}")
+    _deciding.decide(config, warehouse, [incident_id], "muted", reason, until)

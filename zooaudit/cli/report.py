@@ -27,6 +27,7 @@ def command(config: str | None, warehouse: str | None, output: Path | None, as_j
       zooaudit report
       zooaudit report --output index.html
     """
+    from zooaudit.alerts.gather import options
     from zooaudit.config.loading import load
     from zooaudit.report import gather
     from zooaudit.store.warehouse import reading
@@ -37,7 +38,7 @@ def command(config: str | None, warehouse: str | None, output: Path | None, as_j
         raise UsageError(f"{file} is not a plain file; choose another place with --output.")
     with reading(settings.warehouse) as con:
         try:
-            gather.write(gather.render(con, settings.report), file.resolve())
+            gather.write(gather.render(con, options(settings), settings.report), file.resolve())
         except OSError as error:
             raise UsageError(f"Cannot write {file}: {error.strerror}; choose another place with --output.") from None
     if as_json:

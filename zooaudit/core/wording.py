@@ -12,6 +12,10 @@ def safe(text: object) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
+def clip(text: str, most: int | None) -> str:
+    return text if most is None or len(text) <= most else f"{text[: most - 1].rstrip()}…"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -41,7 +45,7 @@ def quantity(amount: float, unit: object) -> str:
 
 
 def change(earlier: float, later: float, unit: object) -> str | None:
-    """How a value moved: +34%, -40%, 5.2× from twice as much on, and -1.8 points for a percentage."""
+    """How a value moved: +34% or -40%; a factor from twice as much on; and -1.8 points for a percentage."""
     if unit == "%":
         return f"{'+' if later >= earlier else ''}{_figure(later - earlier, 3)} points"
     if earlier == 0:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,15 +11,19 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.report.charts import TREND_DAYS
-from zooaudit.report.incidents import MOST_CHARTS, MOST_IN_FULL
+from zooaudit.alerts import gather as alerts
+from zooaudit.alerts.cards import card
 from zooaudit.report.page import Gathered, failure_notice, notice_in, page, with_failure
+from zooaudit.report.sparklines import TREND_DAYS
 from zooaudit.store.database import as_dicts
 
+MOST_IN_FULL = 40
+MOST_FINDINGS = 12
 
-def render(con: DuckDBPyConnection, standing: Path | None = None) -> str:
+
+def render(con: DuckDBPyConnection, options: Sequence[str] = (), standing: Path | None = None) -> str:
     """If the `standing` report says that the last run failed, so does this one: only a run can end that."""
-    text = page(gather(con))
+    text = page(gather(con, options))
     notice = notice_in(_text_of(standing)) if standing else None
     return with_failure(text, notice) if notice else text
 
@@ -51,8 +56,8 @@ def write(text: str, file: Path) -> Path:
     return file
 
 
-def gather(con: DuckDBPyConnection) -> Gathered:
-    gathered = Gathered({}, {})
+def gather(con: DuckDBPyConnection, options: Sequence[str]) -> Gathered:
+    gathered = Gathered({}, {}, [], list(options))
 
     def ask(name: str, **values: Any) -> list[dict[str, Any]]:
         query = sql.folder("report")[name]
@@ -66,12 +71,10 @@ def gather(con: DuckDBPyConnection) -> Gathered:
         ask(name)
     as_of = ask("runs")[0]["as_of"]
 
-    standing = [incident["incident_id"] for incident in ask("incidents") if not incident["closed_at"]]
-    charted: dict[int, dict[str, None]] = {}
-    for finding in ask("findings", incidents=standing[:MOST_IN_FULL]):
-        if finding["series_id"]:
-            charted.setdefault(finding["incident_id"], {})[finding["series_id"]] = None
-    ask("charts", series=[series_id for own in charted.values() for series_id in list(own)[:MOST_CHARTS]])
+    ask("incidents")
+    standing = [incident for incident in alerts.incidents(con) if incident.news != "resolved"]
+    told = alerts.in_full(con, standing[:MOST_IN_FULL], MOST_FINDINGS)
+    gathered.cards.extend(card(incident, gathered.options, as_of=as_of) for incident in told)
 
     cells = ask("grid")
     # A zoo that was last measured long ago still shows its trends, and a point from the future does not hide them.

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import re
 from datetime import datetime
 from functools import cache
@@ -11,10 +12,10 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from zooaudit.alerts import cards
 from zooaudit.config.patterns import natural_key
 from zooaudit.core.wording import counted, duration, quantity, safe
-from zooaudit.report import charts
-from zooaudit.report import incidents as report_incidents
+from zooaudit.report.sparklines import TREND_DAYS, spark
 
 Row = dict[str, Any]
 LONGEST_TEXT = 500
@@ -23,10 +24,12 @@ _NOTICE = '<p class="lead" id="failure">.*?</p>'
 
 
 class Gathered(NamedTuple):
-    """Both by the name of the query."""
-
     rows: dict[str, list[Row]]
+    """By the name of the query, as are `queries`."""
     queries: dict[str, str]
+    cards: list[cards.Card]
+    options: list[str]
+    """What a command needs to find this warehouse from any folder."""
 
 
 class Verdict(NamedTuple):
@@ -54,7 +57,9 @@ def page(gathered: Gathered) -> str:
             queries=gathered.queries,
             run=run,
             verdict=verdict(run, rows["incidents"]),
-            stories=report_incidents.stories(rows, run["as_of"]),
+            cards=gathered.cards,
+            incidents={row["incident_id"]: row for row in rows["incidents"]},
+            command=lambda *arguments: cards.command(arguments, gathered.options),
             grid=grid(rows["grid"], rows["trends"]),
             coverage=rows["coverage"],
             style=_asset("report.css"),
@@ -108,7 +113,7 @@ def verdict(run: Row, incidents: list[Row]) -> Verdict:
 
 
 def grid(series: list[Row], trends: list[Row]) -> Grid:
-    sparks = {row["series_id"]: charts.spark(row["days"], row["values"]) for row in trends}
+    sparks = {row["series_id"]: spark(row["days"], row["values"]) for row in trends}
     places = sorted({(row["device"], row["runtime"]) for row in series}, key=_alphabetical)
     columns = {place: number for number, place in enumerate(places)}
     lines: dict[tuple[str, ...], list[list[Row | None]]] = {}
@@ -132,6 +137,12 @@ def _alphabetical(names: tuple[str | None, ...]) -> list[tuple[str, str]]:
 def _compact(count: int) -> str:
     scale, letter = next((pair for pair in ((1e12, "T"), (1e9, "G"), (1e6, "M")) if count >= pair[0] * 0.9995), (0, ""))
     return f"{count / scale:.3g} {letter}" if scale else f"{count:,}"
+
+
+def _worse(ratio: float | None) -> str:
+    if ratio is None:
+        return "worse"
+    return f"{ratio:.3g}× worse" if ratio >= 2 else f"{ratio - 1:.0%} worse"
 
 
 def _path(path: str | None) -> Markup:
@@ -170,14 +181,14 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        changes=report_incidents.changes,
+        changes=lambda listed: cards.changes(json.loads(listed or "null")),
         compact=_compact,
         counted=counted,
         duration=duration,
         number="{:,}".format,
         path=_path,
         quantity=quantity,
-        worse=charts.worse,
+        worse=_worse,
     )
-    environment.globals.update(TREND_DAYS=charts.TREND_DAYS)
+    environment.globals.update(TREND_DAYS=TREND_DAYS)
     return environment

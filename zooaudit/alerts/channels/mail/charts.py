@@ -2,27 +2,25 @@
 
 import io
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from zooaudit.alerts.channels.mail import words
-from zooaudit.alerts.details import moment, number
-from zooaudit.alerts.news import Finding, Incident
-from zooaudit.core.wording import quantity, safe
+from zooaudit.alerts.cards import LONGEST_NAME, Card
+from zooaudit.alerts.charts import Chart
+from zooaudit.core.wording import clip, safe
 
 WIDTH = 440
 """In CSS pixels: narrow enough that its text is still legible when a phone shrinks it."""
 SCALE = 4
 """Drawn this much larger and halved, which smooths the lines and leaves two pixels for each on a sharp screen."""
 INK, MUTED, BASE, BAND, BAD = "#1f2933", "#616e7c", "#9aa5b1", "#e9edf1", "#c2410c"
-NOISE_BAND = 2
 MOST_BARS = 5
+AS_ASCII = str.maketrans({"µ": "u", "×": "x", "…": "..."})
 Point = tuple[float, float]
 
 
-class Chart(NamedTuple):
+class Picture(NamedTuple):
     png: bytes
     caption: str
     width: int = WIDTH
@@ -46,7 +44,7 @@ class Canvas:
 
     def text(self, at: Point, text: str, colour: str = MUTED, anchor: str = "lm", room: float = WIDTH) -> None:
         """Pillow's own font has little beyond ASCII."""
-        text = safe(text[:200]).replace("µ", "u").replace("…", "...").encode("ascii", "replace").decode()
+        text = safe(text[:200]).translate(AS_ASCII).encode("ascii", "replace").decode()
         while len(text) > 4 and self._font.getlength(text) > room * SCALE:
             text = f"{text[:-4]}..."
         self._draw.text((at[0] * SCALE, at[1] * SCALE), text, colour, self._font, anchor)
@@ -57,59 +55,47 @@ class Canvas:
         return out.getvalue()
 
 
-def chart(incident: Incident) -> Chart | None:
+def picture(card: Card) -> Picture | None:
     """None if its findings have no figures."""
-    if not incident.groups:
-        return None
-    findings = incident.groups[0].findings
-    worst, figures = findings[0], words.figures(findings[0])
-    if figures and len(incident.points) > 2:
-        return _series(worst, incident.points, *figures)
-    if blamed := [row for row in words.culprits(worst) if row["added_s"] > 0][:MOST_BARS]:
-        bars = [(words.operator(row), 0.0, row["added_s"], words.signed(row["added_s"])) for row in blamed]
-        return Chart(_bars(bars), "Time added, by operator.")
-    _, names = words.shared_ending([finding.subject for finding in findings[:MOST_BARS]])
-    measured = zip(names, map(words.figures, findings), strict=False)
-    pairs = [(name, *pair) for name, pair in measured if pair and min(pair) > 0]
-    if bars := [(name, 1.0, new / old, words.share(new / old - 1, "+")) for name, old, new in pairs if new < old * 1e9]:
-        return Chart(_bars(bars), "The change, as a share of the value before.")
+    if card.figures and card.charts and len((chart := card.charts[0]).dots) > 2:
+        band = " and twice its usual noise" if chart.band else ""
+        return Picture(_series(chart), f"{clip(chart.name, LONGEST_NAME)}, with its baseline{band} in grey.")
+    if bars := [(each.label, 0.0, each.added_s, each.added) for each in card.culprits if each.added_s > 0]:
+        return Picture(_bars(bars[:MOST_BARS]), "Time added, by operator.")
+    moved = [(name, each) for name, each in card.figures if each.before > 0 and 0 < each.after < each.before * 1e9]
+    if bars := [(name, 1.0, each.after / each.before, each.change) for name, each in moved]:
+        return Picture(_bars(bars[:MOST_BARS]), "The change, as a share of the value before.")
     return None
 
 
-def _series(finding: Finding, points: Sequence[tuple[datetime, float]], before: float, after: float) -> Chart | None:
-    left, right, top, bottom = 4, WIDTH - 84, 22, 116
-    unit, first_bad = finding.details.get("unit"), moment(finding.details.get("first_bad_at"))
-    spread = abs(before * (number(finding.details.get("noise")) or 0)) * NOISE_BAND
-    values = [before - spread, before + spread, after, *(value for _, value in points)]
-    low, high, start, end = min(values), max(values), points[0][0], points[-1][0]
-    if number(high - low) is None:
-        return None
+def _series(chart: Chart) -> bytes:
+    canvas, right = Canvas(148), WIDTH - 84
 
-    def x(at: datetime) -> float:
-        return left + (right - left) * ((at - start) / (end - start))
+    def at(x: float, y: float) -> Point:
+        return x / 100 * right, 14 + y / 100 * 110
 
-    def y(value: float) -> float:
-        return bottom - (bottom - top) * ((value - low) / (high - low) if high > low else 0.5)
-
-    canvas = Canvas(148)
-    canvas.box((left, y(before - spread)), (right, y(before + spread)), BAND)
-    canvas.line([(left, y(before)), (right, y(before))], BASE)
-    if first_bad and start <= first_bad <= end:
-        for dash in range(4, bottom + 4, 6):
-            canvas.line([(x(first_bad), dash), (x(first_bad), dash + 3)], BAD)
-        side, anchor = (-6, "rm") if x(first_bad) > WIDTH / 3 else (6, "lm")
-        canvas.text((x(first_bad) + side, 9), f"first bad {first_bad:%m-%d}", BAD, anchor)
-    canvas.line([(x(at), y(value)) for at, value in points], INK, 1.5)
-    for at, value in points:
-        if at >= (first_bad or end):
-            canvas.dot((x(at), y(value)), BAD)
-    apart = y(after) if abs(y(after) - y(before)) >= 14 else y(before) + (-14 if after >= before else 14)
-    canvas.text((right + 8, y(before)), quantity(before, unit), room=76)
-    canvas.text((right + 8, apart), quantity(after, unit), BAD, room=76)
-    canvas.text((left, 135), f"{start:%Y-%m-%d}")
-    canvas.text((right, 135), f"{end:%Y-%m-%d}", anchor="rm")
-    band = " and twice its usual noise" if spread else ""
-    return Chart(canvas.png(), f"{words.clip(finding.subject, words.LONGEST_NAME)}, with its baseline{band} in grey.")
+    if chart.band:
+        canvas.box(at(0, chart.band[0]), at(100, sum(chart.band)), BAND)
+    newest_y = at(0, chart.newest.at)[1]
+    if chart.baseline:
+        canvas.line([at(0, chart.baseline.at), end := at(100, chart.baseline.at)], BASE)
+        canvas.text((right + 6, end[1]), chart.baseline.label, room=78)
+        if abs(newest_y - end[1]) < 14:  # the two labels would overlap
+            newest_y = end[1] + (-14 if newest_y <= end[1] else 14)
+    canvas.text((right + 6, newest_y), chart.newest.label, BAD, room=78)
+    if chart.first_bad:
+        x = at(chart.first_bad.at, 0)[0]
+        for dash in range(4, 122, 6):
+            canvas.line([(x, dash), (x, dash + 3)], BAD)
+        side, anchor = (-6, "rm") if x > WIDTH / 3 else (6, "lm")
+        canvas.text((x + side, 9), f"first bad {chart.first_bad.label}", BAD, anchor)
+    canvas.line([at(x, y) for x, y, *_ in chart.dots], INK, 1.5)
+    for x, y, is_bad, _ in chart.dots:
+        if is_bad:
+            canvas.dot(at(x, y), BAD)
+    for date, anchor in zip(chart.dates, ("lm", "rm"), strict=False):
+        canvas.text((4 if anchor == "lm" else at(date.at, 0)[0], 137), date.label, anchor=anchor)
+    return canvas.png()
 
 
 def _bars(bars: Sequence[tuple[str, float, float, str]]) -> bytes:

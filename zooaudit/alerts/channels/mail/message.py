@@ -4,11 +4,10 @@ Jinja2 and Pillow are imported when a mail is written, so a quiet night does not
 """
 
 import base64
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC
 from email import policy
 from email.header import Header
 from email.headerregistry import Address
@@ -17,9 +16,10 @@ from email.utils import format_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from zooaudit.alerts.channels.mail import words
-from zooaudit.alerts.news import Digest, Incident
-from zooaudit.core.wording import counted, safe
+from zooaudit.alerts import cards, headlines
+from zooaudit.alerts.channels import Envelope
+from zooaudit.alerts.news import Digest, Incident, Notice
+from zooaudit.core.wording import clip, counted, safe
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -34,19 +34,24 @@ class Content:
     """PNGs by the name that follows `cid:` in the HTML."""
 
 
-def digest(news: Digest, prefix: str) -> Content:
-    from zooaudit.alerts.channels.mail.charts import chart
+def content(news: Digest | Notice, prefix: str) -> Content:
+    if isinstance(news, Notice):
+        return Content(safe(f"{prefix} {news.subject}".strip()), news.text)
+    from zooaudit.alerts.channels.mail.charts import picture
 
-    charts = {i.incident_id: drawn for i in news.told if (drawn := chart(i))}
+    subject = safe(f"{prefix} {headlines.subject(news)}".strip())
+    told = [cards.card(incident, news.options) for incident in news.told]
+    charts = {card.incident.incident_id: drawn for card in told if (drawn := picture(card))}
     values = {
         "d": news,
-        "subject": f"{prefix} {words.subject(news)}".strip(),
-        "cards": [words.card(incident, news.options, news.report) for incident in news.told],
+        "subject": subject,
+        "cards": told,
         "charts": charts,
-        "command": lambda *arguments: words.command(arguments, news.options),
+        "report": news.report,
+        "command": lambda *arguments: cards.command(arguments, news.options),
     }
     images = {f"incident-{number}@zooaudit": drawn.png for number, drawn in charts.items()}
-    return Content(safe(values["subject"]), _render("mail.txt", values), _render("mail.html", values), images)
+    return Content(subject, _render("mail.txt", values), _render("mail.html", values), images)
 
 
 def page(content: Content) -> str:
@@ -59,23 +64,12 @@ def page(content: Content) -> str:
 
 def explanation(incident: Incident, options: Sequence[str], report: str) -> str:
     """An incident as the mail's text tells it, with nothing left out."""
-    return _render("mail.incident.txt", {"card": words.card(incident, options, report, whole=True)})
+    return _render("mail.incident.txt", {"card": cards.card(incident, options, whole=True), "report": report})
 
 
-def failure(reason: str, at: datetime, options: Sequence[str], prefix: str) -> Content:
-    reason = " ".join(reason.split())
-    values = {"reason": words.clip(reason, 2000), "at": at, "options": shlex.join(options)}
-    subject = f"{prefix} The audit failed: {words.clip(reason, 80)} (compared nothing)"
-    return Content(safe(subject.strip()), _render("mail.failure.txt", values))
-
-
-def trial(prefix: str) -> Content:
-    text = "This is a test from `zooaudit mail test`. The nightly mail will reach you the same way.\n"
-    return Content(safe(f"{prefix} Test mail".strip()), text)
-
-
-def message(content: Content, sender: str, to: str, key: str, at: datetime, report: bytes | None = None) -> bytes:
-    """The bytes of an .eml file, as SMTP sends them. `key` makes the Message-ID; `to` may be empty."""
+def message(content: Content, sender: str, envelope: Envelope, report: bytes | None = None) -> bytes:
+    """The bytes of an .eml file, as SMTP sends them. The recipient may be empty."""
+    to = envelope.to
     international = not (address(sender) + address(to)).isascii()
     mail = EmailMessage(policy.SMTPUTF8 if international else policy.SMTP)
     # A reader would decode a name that looks like an encoded word, line breaks included. And EmailMessage's own
@@ -83,8 +77,8 @@ def message(content: Content, sender: str, to: str, key: str, at: datetime, repo
     mail.set_raw("Subject", Header(content.subject.replace("=?", "= ?"), header_name="Subject").encode())
     mail["From"] = _mailbox(sender)
     mail["To"] = _mailbox(to) if to else "undisclosed-recipients:;"
-    mail["Date"] = format_datetime(at.replace(tzinfo=UTC))
-    mail["Message-ID"] = f"<{key}@zooaudit>"
+    mail["Date"] = format_datetime(envelope.at.replace(tzinfo=UTC))
+    mail["Message-ID"] = f"<{envelope.key}@zooaudit>"
     mail["Auto-Submitted"] = "auto-generated"
     mail.set_content(content.text, cte="quoted-printable")
     if content.html:
@@ -118,6 +112,11 @@ def _mailbox(text: str) -> Address:
     return Address(text.rpartition("<")[0].strip().strip('"'), user, domain)
 
 
+def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip() for name, *cells in table]
+
+
 def _render(name: str, values: Mapping[str, Any]) -> str:
     return _environment().get_template(name).render(values).encode(errors="backslashreplace").decode()
 
@@ -136,5 +135,5 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(words=words, counted=counted)
+    environment.globals.update(words=headlines, aligned=_aligned, clip=clip, counted=counted, place=cards.place)
     return environment

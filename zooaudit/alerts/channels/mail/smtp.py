@@ -3,40 +3,25 @@
 import os
 import smtplib
 import ssl
-import time
 from contextlib import suppress
 from email import policy
 from email.parser import HeaderParser
-from typing import Literal, Self
+from typing import Self
 
+from zooaudit.alerts.channels import Undelivered
 from zooaudit.alerts.channels.mail.message import address
 from zooaudit.config.settings import MailConfig
-from zooaudit.core.errors import ZooauditError
 
 PORTS = {"starttls": 587, "tls": 465, "none": 25}
 TIMEOUT_S = 30.0
 """For connecting and logging in."""
 SENDING_TIMEOUT_S = 600.0
 """RFC 5321 asks for ten minutes: a server may scan a mail before it answers, and giving up sooner sends it twice."""
-PAUSES_S: tuple[float, ...] = (0.5, 2.0)
-"""Between attempts. Anything longer is left to the next run."""
 LOGIN_REQUIRED = 530
 CLOSING = 421
 TOO_LARGE = (452, 523, 552)
 """A server can answer so as soon as it is told the sender, because the mail's size is announced with it."""
 LOGIN_METHODS = ("CRAM-MD5", "PLAIN", "LOGIN")
-
-
-class Undelivered(ZooauditError):
-    """The `verdict` is on the message (`refused` for good, or `deferred`), or on the `server`, for every message.
-
-    With `temporary`, it is worth trying again at once.
-    """
-
-    def __init__(self, why: str, verdict: Literal["refused", "deferred", "server"], *, temporary: bool = False) -> None:
-        super().__init__(why)
-        self.verdict = verdict
-        self.temporary = temporary
 
 
 class Server:
@@ -52,31 +37,21 @@ class Server:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._hang_up()
-
-    def send(self, message: bytes) -> None:
-        """To the one address in its To header. Raises `Undelivered`."""
-        for pause in PAUSES_S:
-            try:
-                return self._attempt(message)
-            except Undelivered as failure:
-                if not failure.temporary:
-                    raise
-            time.sleep(pause)
-        return self._attempt(message)
+        self.close()
 
     def greet(self) -> None:
         """Connects and logs in, and sends nothing. Raises `Undelivered`."""
         try:
             self._connect()
         except Undelivered:
-            self._hang_up()
+            self.close()
             raise
         except OSError as error:  # which smtplib's and ssl's errors all are
-            self._hang_up()
+            self.close()
             raise self._explained(error) from None
 
-    def _attempt(self, message: bytes) -> None:
+    def send(self, message: bytes) -> None:
+        """To the one address in its To header. Raises `Undelivered`."""
         sender, to = address(self._settings.sender), recipient(message)
         if "@" not in to:
             raise Undelivered("the message has no recipient", "refused")
@@ -90,10 +65,10 @@ class Server:
             session.sock.settimeout(SENDING_TIMEOUT_S)
             session.sendmail(sender, [to], message, ["SMTPUTF8"] if international else [])
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPResponseException) as error:
-            self._hang_up()
+            self.close()
             raise self._explained(error) from None
         except OSError as error:  # this one mail may be the cause, so it must not hold back the others
-            self._hang_up()
+            self.close()
             if _timed_out(error):
                 raise Undelivered(f"{self.name} did not answer in {SENDING_TIMEOUT_S:g} s", "deferred") from None
             raise Undelivered(f"{self.name} closed the connection", "deferred", temporary=True) from None
@@ -169,7 +144,7 @@ class Server:
             return Undelivered(f"{name} did not answer in {TIMEOUT_S:g} s; check mail.port and mail.security", "server")
         return Undelivered(f"cannot reach {name} ({error.strerror or error})", "server", temporary=True)
 
-    def _hang_up(self) -> None:
+    def close(self) -> None:
         session, self._session = self._session, None
         if session:
             with suppress(OSError):

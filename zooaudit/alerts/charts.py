@@ -1,17 +1,13 @@
-"""Takes points, and gives the geometry of the report's charts. Places are percentages, so a chart fits any width."""
+"""The geometry of a series' chart, for the mail and the report. Places are percentages, so it fits any size."""
 
 import math
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from zooaudit.alerts.news import Series
 from zooaudit.core.wording import quantity
 
-TREND_DAYS = 30
-SPARK_HEIGHT = 40
-LEAST_SPAN = 0.3
-"""A sparkline is at least this share of its level high, so that noise looks like noise."""
 BAND = 2
 """Half the height of the noise band, in units of a night's usual scatter."""
 
@@ -24,34 +20,17 @@ class Mark(NamedTuple):
 class Chart(NamedTuple):
     name: str
     summary: str
-    line: str
-    """An SVG path."""
     dots: list[tuple[float, float, bool, str]]
     """x, y, whether it is from the first bad night on, and what it says."""
     levels: list[Mark]
     dates: list[Mark]
     baseline: Mark | None
+    newest: Mark
     band: tuple[float, float] | None
     """Top and height."""
     first_bad: Mark | None
     silent_from: float | None
     changes: list[Mark]
-
-
-def worse(ratio: float | None) -> str:
-    if ratio is None:
-        return "worse"
-    return f"{ratio:.3g}× worse" if ratio >= 2 else f"{ratio - 1:.0%} worse"
-
-
-def spark(days: Sequence[int], values: Sequence[float]) -> str:
-    """The points of a polyline that is TREND_DAYS wide and SPARK_HEIGHT high; none for a single night."""
-    low, high = min(values), max(values)
-    middle = low / 2 + high / 2
-    half = max(high / 2 - low / 2, LEAST_SPAN / 2 * abs(middle)) or 1.0
-    heights = [round((1 - (value - middle) / half) * SPARK_HEIGHT / 2) for value in values]
-    points = [f"{day},{height}" for day, height in zip(days, heights, strict=True) if day < TREND_DAYS]
-    return " ".join(points) if len(points) > 1 else ""
 
 
 def _round_levels(middle: float, half: float) -> list[float]:
@@ -65,12 +44,12 @@ def _round_levels(middle: float, half: float) -> list[float]:
     ]
 
 
-def chart(series: dict[str, Any], silent_until: datetime | None = None) -> Chart:
-    """`series` is a row of sql/report/charts.sql. With `silent_until`, the gap after its last point is shown."""
-    points, unit, baseline, first_bad_at = (series[key] for key in ("points", "unit", "baseline", "first_bad_at"))
+def chart(series: Series, silent_until: datetime | None = None) -> Chart:
+    """With `silent_until`, the gap after its last point is shown."""
+    points, unit, baseline, first_bad_at = series.points, series.unit, series.baseline, series.first_bad_at
     start, (last_at, last_value, _) = points[0][0], points[-1]
     end = max(last_at, min(silent_until or last_at, last_at + timedelta(days=30)))
-    spread = BAND * abs(baseline) * (series["noise"] or 0) if baseline is not None else 0
+    spread = BAND * abs(baseline) * (series.noise or 0) if baseline is not None else 0
     values = [value for _, value, _ in points] + ([] if baseline is None else [baseline - spread, baseline + spread])
     low, high = min(values), max(values)
     middle: float = low / 2 + high / 2
@@ -89,17 +68,17 @@ def chart(series: dict[str, Any], silent_until: datetime | None = None) -> Chart
     summary = f"newest {quantity(last_value, unit)}"
     if baseline is not None:
         summary += f", baseline {quantity(baseline, unit)}"
-    if series["noise"] is not None:
-        summary += f", noise {series['noise']:.1%}"
+    if series.noise is not None:
+        summary += f", noise {series.noise:.1%}"
     days = {f"{moment:%b} {moment.day}": x(moment) for moment in (start, end)}
     return Chart(
-        series["name"],
+        series.name,
         summary,
-        "M" + "L".join(f"{x(at)},{y(value)}" for at, value, _ in points),
         [(x(at), y(value), is_bad(at), f"{at:%Y-%m-%d}: {quantity(value, unit)}") for at, value, _ in points],
         [Mark(y(level), quantity(level, unit)) for level in _round_levels(middle, half)],
         [Mark(at, label) for label, at in days.items()],
         None if baseline is None else Mark(y(baseline), quantity(baseline, unit)),
+        Mark(y(last_value), quantity(last_value, unit)),
         (y(baseline + spread), round(y(baseline - spread) - y(baseline + spread), 1)) if spread else None,
         Mark(max(x(first_bad_at), 0), f"{first_bad_at:%b} {first_bad_at.day}") if first_bad_at else None,
         x(last_at) if end > last_at else None,

@@ -1,0 +1,265 @@
+"""One `Card` per incident: all that is told of it, in words. The mail, chat, the report and `explain` only render it.
+
+This is the only module that looks into a finding's `details`.
+"""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from zooaudit.alerts.charts import Chart, chart
+from zooaudit.alerts.news import Finding, Group, Incident
+from zooaudit.core.times import utc
+from zooaudit.core.wording import change, clip, counted, duration, quantity, safe
+
+LABELS = {"opened": "new", "worsened": "worse", "reopened": "due again"}
+MOST_CHANGES = 5
+MOST_CULPRITS = 3
+MOST_NOTES = 6
+LONGEST_LINE = 400
+LONGEST_NAME = 64
+
+
+class Culprit(NamedTuple):
+    """An operator whose time changed."""
+
+    op_type: str
+    name: str
+    change: str
+    added_s: float
+    before_s: float | None
+    after_s: float | None
+
+    @property
+    def label(self) -> str:
+        both = self.op_type and self.name and self.name != self.op_type
+        return f"{self.op_type} ({clip(self.name, 40)})" if both else self.op_type or self.name or "unnamed"
+
+    @property
+    def added(self) -> str:
+        return f"{'+' if self.added_s > 0 else ''}{duration(self.added_s)}"
+
+
+class Change(NamedTuple):
+    change: str
+    field: str
+    before: str | None
+    after: str | None
+
+    def __str__(self) -> str:
+        values = " -> ".join(side for side in (self.before, self.after) if side is not None)
+        what = f"{self.field} {self.change}".strip()
+        return f"{what}: {values}" if values else what
+
+
+class Figures(NamedTuple):
+    """A value that moved."""
+
+    finding: Finding
+    before: float
+    after: float
+    unit: str
+    noise: float | None
+
+    @property
+    def change(self) -> str:
+        return change(self.before, self.after, self.unit) or ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one check found in an incident."""
+
+    lines: list[tuple[str, str]]
+    """Place and message."""
+    table: list[list[str]]
+    """The first row is the heading; empty if the findings have no figures."""
+    rest: int
+    """How many findings are left out."""
+    notes: list[str]
+    breakdown: list[str]
+    """The culprits and changes as sentences, for an output that has no room to draw them."""
+    advice: str | None
+
+
+@dataclass(frozen=True)
+class Card:
+    incident: Incident
+    label: str
+    parts: list[Part]
+    commands: list[tuple[str, str]]
+    charts: list[Chart]
+    figures: list[tuple[str, Figures]]
+    """Those of its first part, each with a short name."""
+    culprits: list[Culprit]
+    culprits_of: str | None
+    changes: list[Change]
+
+
+def card(incident: Incident, options: Sequence[str], *, whole: bool = False, as_of: datetime | None = None) -> Card:
+    """With `whole`, no text is cut short. With `as_of`, the chart of a silent series runs on to that time."""
+    said: set[str] = set()
+    parts = [_part(group, said, whole) for group in incident.groups]
+    number, commands = str(incident.incident_id), []
+    if incident.state not in ("accepted", "resolved"):
+        commands.append(("On it", command(["ack", number, "--days", "7"], options)))
+        commands.append(("Intended", command(["accept", number, "--reason", "intended"], options)))
+    if any(part.rest for part in parts):
+        commands.append(("All of it", command(["explain", number], options)))
+    findings = [finding for group in incident.groups for finding in group.findings]
+    measured = [found for group in incident.groups[:1] for found in map(_figures, group.findings) if found]
+    blamed = next(filter(_culprits, findings), None)
+    return Card(
+        incident,
+        incident.state if whole else LABELS.get(incident.news or "", incident.state),
+        parts,
+        commands,
+        [chart(series, as_of if incident.category == "coverage" else None) for series in incident.series],
+        list(zip(_short_names(measured)[1], measured, strict=True)),
+        _culprits(blamed) if blamed else [],
+        (blamed.subject if blamed.series_id else blamed.path) if blamed else None,
+        next(filter(None, (changes(finding.details.get("changes")) for finding in findings)), []),
+    )
+
+
+def command(arguments: Sequence[str], options: Sequence[str]) -> str:
+    return shlex.join(["zooaudit", *arguments, *options])
+
+
+def place(finding: Finding) -> str:
+    if not finding.path:
+        return ""
+    line = "" if finding.line is None else f" line {finding.line}"
+    return finding.path + line + (f" (commit {finding.commit[:10]})" if finding.commit else "")
+
+
+def _part(group: Group, said: set[str], whole: bool) -> Part:
+    """`said` holds the sentences of the earlier parts, and gains those of this one."""
+    findings, worst, longest = group.findings, group.findings[0], None if whole else LONGEST_LINE
+    measured = [found for found in map(_figures, findings) if found]
+    # The table speaks for the findings that are in it, except the worst.
+    spoken = [finding for finding in findings if whole or finding is worst or not _figures(finding)]
+    has_table = whole or len(measured) > 1 or not all(map(_is_in_message, measured))
+    notes = _unsaid(_nights(worst) + _notes(worst), said)
+    for finding in findings[1:]:
+        notes += [f"{clip(finding.subject, LONGEST_NAME)}: {note}" for note in _unsaid(_notes(finding), said)]
+    notes = [clip(note, longest) for note in notes[: None if whole else MOST_NOTES]]
+    breakdown = _breakdown(worst, "" if whole else " ".join([worst.message[:longest], *notes]), whole)
+    return Part(
+        [(place(finding), clip(finding.message, longest)) for finding in spoken],
+        _table(measured, whole) if has_table else [],
+        group.count - len(findings),
+        notes,
+        [clip(sentence, longest) for sentence in _unsaid(breakdown, said)],
+        next(iter(_unsaid([group.advice or ""], said)), None),
+    )
+
+
+def _unsaid(sentences: Sequence[str], said: set[str]) -> list[str]:
+    new = [sentence for sentence in dict.fromkeys(sentences) if sentence and sentence not in said]
+    said.update(new)
+    return new
+
+
+def _nights(finding: Finding) -> list[str]:
+    good, bad = (_moment(finding.details.get(key)) for key in ("last_good_at", "first_bad_at"))
+    form = "%Y-%m-%d %H:%M" if good and bad and good.date() == bad.date() else "%Y-%m-%d"
+    nights = ", ".join(f"{name} {at:{form}}" for name, at in (("last good", good), ("first bad", bad)) if at)
+    return [f"{nights.capitalize()}."] if nights else []
+
+
+def _notes(finding: Finding) -> list[str]:
+    message = finding.message[:LONGEST_LINE].lower()
+    return [note for note in _members(finding.details.get("notes"), str) if note.lower().rstrip(".") not in message]
+
+
+def _breakdown(finding: Finding, told: str, whole: bool) -> list[str]:
+    sentences = []
+    blamed = _culprits(finding)[: None if whole else MOST_CULPRITS]
+    if blamed and not any((each.op_type or each.label) in told for each in blamed):
+        sentences.append(f"Where the time went: {', '.join(f'{each.label} {each.added}' for each in blamed)}.")
+    untold = [each for each in changes(finding.details.get("changes")) if not each.field or each.field not in told]
+    shown = untold[: None if whole else MOST_CHANGES]
+    sentences += map(str, shown)
+    if rest := len(untold) - len(shown):
+        sentences.append(f"And {counted(rest, 'more change')}.")
+    return sentences
+
+
+def _table(measured: Sequence[Figures], whole: bool) -> list[list[str]]:
+    if not measured:
+        return []
+    has_lines = len(measured) > 1 and len({each.finding.path for each in measured}) == 1
+    ending, names = _short_names(measured)
+    rows = [[clip(ending, LONGEST_NAME), "before", "after", "change", "usual noise", "line"]]
+    for name, each in zip(names, measured, strict=True):
+        noise = "" if each.noise is None else f"{each.noise:.{1 if each.noise < 0.0995 else 0}%}"
+        line = str(each.finding.line or "") if has_lines else ""
+        values = [quantity(value, each.unit) for value in (each.before, each.after)]
+        rows.append([clip(name, None if whole else LONGEST_NAME), *values, each.change, noise, line])
+    filled = [column for column in range(len(rows[0])) if not column or any(row[column] for row in rows[1:])]
+    return [[row[column] for column in filled] for row in rows]
+
+
+def _short_names(measured: Sequence[Figures]) -> tuple[str, list[str]]:
+    """Takes off an "on DEVICE" or "(TARGET)" that all the names end in, so that a table fits a phone."""
+    names = [safe(each.finding.subject) for each in measured]
+    if len(set(names)) < len(names) and len({each.finding.path for each in measured}) > 1:
+        names = [safe(each.finding.path) for each in measured]
+    endings = (names[0][found.start() :] for found in re.finditer(r" on | \(", names[0])) if names[1:] else ()
+    ending = next((ending for ending in endings if all(name.endswith(ending) for name in names)), "")
+    return ending.strip(), [name.removesuffix(ending) for name in names]
+
+
+def _is_in_message(figures: Figures) -> bool:
+    message = figures.finding.message[:LONGEST_LINE]
+    return all(quantity(value, figures.unit) in message for value in (figures.before, figures.after))
+
+
+# A user's check may put anything in `details`, so below a value of the wrong type counts as none.
+
+
+def changes(listed: object) -> list[Change]:
+    return [
+        Change(_text(row, "change") or "", _text(row, "field") or "", _text(row, "before"), _text(row, "after"))
+        for row in _members(listed, dict)
+    ]
+
+
+def _figures(finding: Finding) -> Figures | None:
+    before, after, noise = (_number(finding.details, key) for key in ("before", "after", "noise"))
+    unit = safe(finding.details.get("unit") or "")
+    return None if before is None or after is None else Figures(finding, before, after, unit, noise)
+
+
+def _culprits(finding: Finding) -> list[Culprit]:
+    found = []
+    for row in _members(finding.details.get("culprits"), dict):
+        op_type, name, how = (_text(row, key) or "" for key in ("op_type", "name", "change"))
+        if added_s := _number(row, "added_s"):
+            found.append(Culprit(op_type, name, how, added_s, _number(row, "before_s"), _number(row, "after_s")))
+    return found
+
+
+def _members(listed: object, kind: type) -> list[Any]:
+    return [each for each in listed if each and isinstance(each, kind)] if isinstance(listed, list) else []
+
+
+def _text(row: Mapping[str, Any], key: str) -> str | None:
+    return None if row.get(key) is None else str(row[key])
+
+
+def _number(row: Mapping[str, Any], key: str) -> float | None:
+    value = row.get(key)
+    is_number = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
+    return float(row[key]) if is_number else None
+
+
+def _moment(value: object) -> datetime | None:
+    try:
+        return utc(datetime.fromisoformat(str(value)))
+    except (ValueError, OverflowError):
+        return None
