@@ -49,6 +49,13 @@ CREATE TABLE store.fault_rows (
     severity VARCHAR NOT NULL  -- How much it matters when the graph loads all the same.
 );
 
+-- What each ONNX graph needs of a runtime: one row for its versions, and one for each way in which it uses an operator.
+CREATE TABLE store.need_rows (
+    part_id BIGINT NOT NULL,  -- The part of a content that the row was read from.
+    positions INTEGER[] NOT NULL,  -- The nodes that have this need; empty for the versions.
+    need VARCHAR NOT NULL  -- The versions; or the operator with its domain, opset, types and attributes. As JSON.
+);
+
 -- Derived: the graphs that have been held against every built-in runtime of their framework.
 CREATE TABLE store.judged (
     part_id BIGINT NOT NULL  -- The part that holds the graph.

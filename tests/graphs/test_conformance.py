@@ -92,7 +92,7 @@ def test_every_rule_for_ncnn(zoo):
 
 def test_what_cannot_be_told_is_null_and_no_finding(zoo):
     zoo.put_all(
-        {"good": small_onnx().SerializeToString(), "typo": onnx("Relux"), "vendor": onnx("Gelu", "com.microsoft")}
+        {"good": small_onnx().SerializeToString(), "typo": onnx("Relux"), "vendor": onnx("MurmurHash3", "com.microsoft")}
     )
     zoo.put("torch", next(iter(SAMPLES["pnnx-param"].values())))
     zoo.audit(mail=False, only=CHECKS)
@@ -152,8 +152,9 @@ def test_the_tables_can_be_queried_and_land_once(zoo, monkeypatch):
     assert zoo.column("SELECT runtime FROM runtimes WHERE is_default ORDER BY 1") == [
         "mxnet 1.9.1",
         "ncnn 20260526",
-        "onnx",
+        "onnxruntime 1.32",
     ]
+    assert zoo.one("SELECT count(*) FROM runtime_ops WHERE runtime LIKE 'onnxruntime%'") == 0
     assert zoo.one("SELECT alias_of FROM runtime_ops WHERE runtime = 'mxnet 1.9.1' AND op_type = 'concat'") == "Concat"
     query = "SELECT default_value FROM runtime_attrs WHERE runtime = ? AND op_type = ? AND key = ?"
     assert (zoo.one(query, "ncnn 20260526", "Pooling", "11"), zoo.one(query, "onnx", "Softmax", "axis")) == (

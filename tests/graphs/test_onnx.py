@@ -111,8 +111,9 @@ def test_a_product_in_a_branch_makes_macs_unknown():
         (make_node("Add", ["x", "other"], ["y"]), {"shape_mismatch": False}, "at y (Add)"),
     ],
 )
-def test_every_cause_is_named(proto, faults, words):
+def test_the_standard_names_every_cause(proto, faults, words):
     found = run(onnx_model([proto], {"x": [2, 3], "other": [2, 4]}))[Fault]
+    assert {fault.runtime for fault in found if fault.code != "dangling_input"} == {"onnx"}
     assert {fault.code: fault.refused for fault in found} == faults
     assert words in found[0].message
 

@@ -15,6 +15,14 @@ FROM runtime_impact JOIN (SELECT version_id, loads FROM models) USING (version_i
 WHERE runtime = ?
 GROUP BY source, path, judged_by, loads ORDER BY loads IS false, outcome, source, path
 """
+COUNTS = """
+SELECT count(*), count(*) FILTER (is_unsure)
+FROM models LEFT JOIN (
+    SELECT version_id, bool_or(code = 'unjudged_op') AND NOT bool_or(refused) AS is_unsure
+    FROM store.graph_causes WHERE runtime = ? GROUP BY version_id
+) USING (version_id)
+WHERE framework = ?
+"""
 _KEYS = ("source", "path", "judged_by", "effect", "loads_now", "causes")
 
 
@@ -24,8 +32,7 @@ def impact(con: DuckDBPyConnection, runtime: str) -> dict[str, Any]:
         raise UsageError("The warehouse has judged nothing yet; finish a `zooaudit run` first.")
     if runtime not in frameworks:
         raise UsageError(f"There is no built-in runtime `{runtime}`{near_runtime(runtime)}")
-    counts = "SELECT count(*), count(*) FILTER (loads IS NULL) FROM models WHERE framework = ?"
-    ((examined, unknown),) = con.execute(counts, [frameworks[runtime]]).fetchall()
+    ((examined, unknown),) = con.execute(COUNTS, [runtime, frameworks[runtime]]).fetchall()
     models = [dict(zip(_KEYS, row, strict=True)) for row in con.execute(MODELS, [runtime]).fetchall()]
     return {
         "runtime": runtime,

@@ -39,12 +39,23 @@ def tables_digest() -> str:
 
 
 def land_runtimes(con: DuckDBPyConnection, names: Iterable[str] | None = None) -> None:
-    """Replaces the runtimes in the warehouse with these, by default all."""
+    """Replaces the runtimes in the warehouse with these, by default all.
+
+    Unless one is named alone, it leaves out the operators of ONNX Runtime's many releases, which no verdict needs.
+    `land_operators` adds them.
+    """
     con.execute("DELETE FROM store.runtimes; DELETE FROM store.runtime_op_rows; DELETE FROM store.runtime_attr_rows")
     chosen = tuple(runtimes.names() if names is None else names)
     insert(con, "store.runtimes", [runtimes.describe(name) for name in chosen])
-    if chosen:
-        for table, batches in zip(("runtime_op_rows", "runtime_attr_rows"), _tables(chosen), strict=True):
+    left_out = runtimes.releases(runtimes.ONNX) if len(chosen) > 1 else ()
+    land_operators(con, [name for name in chosen if name not in left_out])
+
+
+def land_operators(con: DuckDBPyConnection, names: Iterable[str]) -> None:
+    """Adds the operators and attributes of those runtimes that have none in the warehouse yet."""
+    landed = {name for (name,) in con.execute("SELECT DISTINCT runtime FROM store.runtime_op_rows").fetchall()}
+    if missing := tuple(name for name in names if name not in landed):
+        for table, batches in zip(("runtime_op_rows", "runtime_attr_rows"), _tables(missing), strict=True):
             insert_arrow(con, f"store.{table}", batches)
 
 

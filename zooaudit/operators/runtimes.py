@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from zooaudit.operators import onnxruntime
 from zooaudit.operators.defaults import spelled
 from zooaudit.operators.rows import CatalogAttr, CatalogOp
 from zooaudit.reading.input import to_json
 
 _FOLDER = files("zooaudit.operators").joinpath("tables/runtimes")
 ONNX = "onnx"
-"""Has no table of ours: the installed `onnx` package describes it, and takes half a second to import."""
-TABLED = ("mxnet", "ncnn")
-VERSION = 1
+"""The standard itself, as a runtime. The installed `onnx` package describes it, and takes half a second to import."""
+VERSION = 2
 """Raise it when the same tables would now give other rows: warehouses then land them again."""
 
 
@@ -29,10 +29,23 @@ class Runtime(NamedTuple):
 
 
 @cache
+def _frameworks() -> dict[str, str]:
+    """Map each runtime that has a table to its framework.
+
+    A table is `NAME-VERSION.json`, or `NAME.json` with several `releases`. Its `framework` is NAME if it states none.
+    """
+    found = {}
+    for file in sorted(_FOLDER.iterdir(), key=lambda file: file.name):
+        name, _, version = file.name.removesuffix(".json").partition("-")
+        document = orjson.loads(file.read_bytes())
+        for each in [version] if version else document["releases"]:
+            found[f"{name} {each}"] = document.get("framework", name)
+    return found
+
+
 def releases(framework: str) -> tuple[str, ...]:
     """Names such as "ncnn 20221128", oldest first."""
-    stems = [file.name.removesuffix(".json") for file in _FOLDER.iterdir() if file.name.startswith(f"{framework}-")]
-    return tuple(sorted(stem.replace("-", " ", 1) for stem in stems))
+    return tuple(name for name, own in _frameworks().items() if own == framework)
 
 
 def fingerprint() -> list[tuple[str, str]]:
@@ -57,43 +70,57 @@ def mxnet_names() -> dict[str, str]:
 
 
 def names() -> tuple[str, ...]:
-    return *(release for framework in TABLED for release in releases(framework)), ONNX
+    return *_frameworks(), ONNX
 
 
+@cache
 def default(framework: str) -> str | None:
     """The newest release that is no beta."""
-    if framework not in TABLED:
-        return ONNX if framework == ONNX else None
     final = [name for name in releases(framework) if re.fullmatch(r"\w+ [\d.]+", name)]
-    return max(final, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
+    return max(final, key=lambda name: [int(number) for number in re.findall(r"\d+", name)], default=None)
+
+
+def framework(name: str) -> str:
+    return ONNX if name == ONNX else _frameworks()[name]
 
 
 def describe(name: str) -> Runtime:
-    framework, _, version = name.partition(" ")
     if name == ONNX:
         from importlib import metadata
 
-        version = metadata.version("onnx")
-    return Runtime(name, framework, version, name == default(framework))
+        return Runtime(name, ONNX, metadata.version("onnx"), False)
+    return Runtime(name, framework(name), name.partition(" ")[2], name == default(framework(name)))
 
 
 @cache
 def rows(name: str) -> tuple[list[CatalogOp], list[CatalogAttr]]:
-    found = list(_onnx() if name == ONNX else {"mxnet": _mxnet, "ncnn": _ncnn}[name.split()[0]](table(name)))
+    product, _, version = name.partition(" ")
+    if product == onnxruntime.NAME:
+        found = list(onnxruntime.catalog(version))
+    else:
+        found = list(_onnx() if name == ONNX else {"mxnet": _mxnet, "ncnn": _ncnn}.get(product, _listed)(table(name)))
     return [row for row in found if isinstance(row, CatalogOp)], [row for row in found if isinstance(row, CatalogAttr)]
 
 
 def closest_framework(listed: Mapping[str, Set[str]]) -> str | None:
     """From a catalog's operators with their attribute names. Attributes decide between equal shares of operators."""
-    best, framework = (0, 0), None
+    best, closest = (0, 0), None
     for name in names():
+        if name in releases(ONNX):  # the standard speaks for them all
+            continue
         if name == ONNX and best[0] >= 0.9 * len(listed) > 9:  # ONNX shares far fewer names with any other table
             break
         ops, attrs = rows(name)
         overlap = sum(op.op_type in listed for op in ops), sum(a.name in listed.get(a.op_type, ()) for a in attrs)
         if overlap > best:
-            best, framework = overlap, name.split()[0]
-    return framework if 4 * best[0] >= len(listed) else None
+            best, closest = overlap, framework(name)
+    return closest if 4 * best[0] >= len(listed) else None
+
+
+def _listed(table: dict[str, Any]) -> Iterator[CatalogOp | CatalogAttr]:
+    """For a table that has operators but no attributes."""
+    for name, entry in table["operators"].items():
+        yield CatalogOp(name, built=True, extra=to_json(entry))
 
 
 def _mxnet(table: dict[str, Any]) -> Iterator[CatalogOp | CatalogAttr]:

@@ -8,6 +8,8 @@ SELECT version_id, subject, code || ' ' || subject AS key, true AS failed,
 FROM store.reported_faults WHERE refused
 UNION ALL BY NAME
 SELECT version_id, 'graph' AS subject, NOT loads AS failed,
-       if(runtime IS NULL, 'no built-in runtime loads its framework', 'it has operators that no built-in table describes')
-           AS message
-FROM models WHERE loads IS NOT false;
+       if(runtime IS NULL, 'no built-in runtime loads its framework', doubt) AS message
+FROM models
+LEFT JOIN (SELECT version_id, min(message) AS doubt FROM model_faults WHERE code = 'unjudged_op' GROUP BY ALL)
+    USING (version_id)
+WHERE loads IS NOT false;

@@ -1,10 +1,11 @@
 -- Checks each new graph against every runtime of its framework, and fills store.causes. Nodes that are written
--- alike are judged once, so the cost is two scans of the new nodes.
+-- alike are judged once, so the cost is two scans of the new nodes. It reads and drops onnxruntime_faults, which
+-- graphs/conformance.py fills.
 CREATE OR REPLACE TEMP TABLE unjudged AS
 SELECT part_id, framework FROM store.model_rows ANTI JOIN store.judged USING (part_id);
 
 -- `attr_values` holds the values that a verdict depends on. The keys ['*'] mark a node whose attributes are never looked at:
--- MXNet still looks up its operator, and ncnn never gets as far as its line. ONNX's reader judges its own nodes.
+-- MXNet still looks up its operator, and ncnn never gets as far as its line.
 CREATE OR REPLACE TEMP VIEW new_nodes AS
 SELECT part_id, position, name, line, framework, op_type, attr_keys, if(framework = 'ncnn', essence, attrs) AS attr_values
 FROM store.op_rows JOIN unjudged USING (part_id)
@@ -86,8 +87,9 @@ WITH faults AS (
     SELECT f.part_id, r.runtime, f.code, f.subject, f.message, f.position, f.line,
            CASE WHEN f.refused AND r.runtime IS NOT NULL THEN 'error' WHEN f.severity = 'note' THEN 'note'
                 ELSE 'warning' END AS severity,
-           if(f.code IN ('unknown_op', 'unjudged_op'), f.subject, NULL) AS custom_op
-    FROM store.fault_rows f JOIN unjudged USING (part_id) LEFT JOIN store.runtimes r USING (framework)
+           if(f.code IN ('unknown_op', 'unjudged_op', 'no_kernel'), f.subject, NULL) AS custom_op
+    FROM (FROM store.fault_rows UNION ALL FROM onnxruntime_faults) f
+    JOIN unjudged USING (part_id) LEFT JOIN store.runtimes r USING (framework)
     WHERE f.runtime IS NULL OR f.runtime = r.runtime
 ), found AS (
     SELECT f.*, o.name FROM faults f LEFT JOIN store.op_rows o USING (part_id, position)
@@ -109,4 +111,4 @@ SELECT * EXCLUDE (first_message, named), severity = 'error' AS refused,
 FROM grouped;
 
 INSERT INTO store.judged SELECT part_id FROM unjudged;
-DROP VIEW new_nodes; DROP TABLE table_faults; DROP TABLE unjudged;
+DROP VIEW new_nodes; DROP TABLE table_faults; DROP TABLE unjudged; DROP TABLE onnxruntime_faults;

@@ -44,9 +44,10 @@ READER = Reader(
     title="an ONNX model",
     notes=(
         "Up to protobuf's limit of 2 GiB, in about twice the file's size of memory. External data is never followed, "
-        "so such a model has no weight hash. Operators are judged by `onnx.defs`; ONNX Runtime's own are not judged. "
-        "`input_shapes` settles symbolic dimensions. MACs count convolutions, Gemm and MatMul, and are unknown when "
-        "one of those is inside a loop or branch."
+        "so such a model has no weight hash. `loads` is ONNX Runtime's verdict on the CPU. "
+        "`input_shapes` settles symbolic dimensions. MACs count convolutions, matrix products (quantized ones too), "
+        "Einsum, recurrent layers and attention. They are unknown when one of those is inside a loop or branch, or "
+        "when another operator may multiply."
     ),
     schemas=("onnx",),
     matches=matches,

@@ -1,13 +1,14 @@
-"""Check one ONNX node against the operator definitions of the `onnx` package, at the model's opset."""
+"""The runtime `onnx`: check one node against the operator definitions of the `onnx` package, at the model's opset."""
 
-import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from onnx import AttributeProto, NodeProto, defs
 
+from zooaudit.graphs.needs import near
 from zooaudit.graphs.readers.onnx.tensors import text
 from zooaudit.graphs.rows import Fault
+from zooaudit.operators.runtimes import ONNX
 
 _RUNTIME_DOMAINS = ("com.microsoft", "com.ms.")
 _RUNTIME_OPS = frozenset(
@@ -30,7 +31,11 @@ def definition(op_type: str, domain: str, opset: int | None) -> defs.OpSchema | 
         return None
 
 
-def judge(node: NodeProto, opsets: Mapping[str, int]) -> Iterator[Fault]:
+def judge(node: NodeProto, opsets: Mapping[str, int]) -> list[Fault]:
+    return [fault._replace(runtime=ONNX) for fault in _faults(node, opsets)]
+
+
+def _faults(node: NodeProto, opsets: Mapping[str, int]) -> Iterator[Fault]:
     op_type, domain = text(node.op_type), domain_of(node.domain)
     opset = opsets.get(domain)
     schema = definition(op_type, domain, opset)
@@ -58,13 +63,8 @@ def _absence(op_type: str, domain: str, opset: int | None) -> str:
     schemas = [schema for schema in defs.get_all_schemas_with_history() if schema.domain == domain]
     if since := [schema.since_version for schema in schemas if schema.name == op_type]:
         return f"{op_type} needs opset {min(since)}, but the model imports opset {opset}"
-    near = _near(op_type, {schema.name for schema in schemas})
-    return f"the domain {domain or 'ai.onnx'} has no operator {op_type}{near}; `custom_ops` declares your own"
-
-
-def _near(name: str, names: Iterable[str]) -> str:
-    folded = {each.lower(): each for each in sorted(names)}
-    return "".join(f" (near: {folded[each]})" for each in difflib.get_close_matches(name.lower(), folded, 1, 0.7))
+    hint = near(op_type, {schema.name for schema in schemas})
+    return f"the domain {domain or 'ai.onnx'} has no operator {op_type}{hint}; `custom_ops` declares your own"
 
 
 def _judge_use(node: NodeProto, schema: defs.OpSchema, what: str) -> Iterator[Fault]:
@@ -73,7 +73,7 @@ def _judge_use(node: NodeProto, schema: defs.OpSchema, what: str) -> Iterator[Fa
     for key, attribute in written.items():
         if key not in rules and not key.startswith("__"):
             is_input = any(formal.name == key for formal in schema.inputs)
-            hint = "; it is an input there" if is_input else _near(key, rules)
+            hint = "; it is an input there" if is_input else near(key, rules)
             yield Fault("unknown_attribute", f"{op_type}.{key}", f"{what} has no attribute {key}{hint}", True)
         elif key in rules and attribute.type != AttributeProto.UNDEFINED:
             found, wanted = AttributeProto.AttributeType.Name(attribute.type), str(rules[key].type).split(".")[-1]

@@ -1,14 +1,12 @@
-"""An ONNX model as linked nodes and values, and a copy of it for shape inference.
-
-In the copy every value has a name of its own, local functions are written out at each call, weights have no data,
-and nodes that a runtime would refuse are left out.
-"""
+"""An ONNX model as linked nodes and values, with the faults of its wiring. Functions are written out at each call."""
 
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
-from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, ValueInfoProto, defs
+from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, defs
 
 from zooaudit.graphs.readers.onnx.faults import definition, domain_of, judge
 from zooaudit.graphs.readers.onnx.tensors import Weights, text
@@ -16,213 +14,199 @@ from zooaudit.graphs.rows import Fault
 from zooaudit.reading.contract import Rejected
 
 MOST_CALLED_NODES = 200_000  # functions that call each other twice multiply without bound
-_SAME_SHAPE_AS = {"FusedConv": "Conv", "FusedGemm": "Gemm", "BiasGelu": "Add", "FastGelu": "Relu", "QuickGelu": "Relu"}
-"""Maps operators of ONNX Runtime to standard ones that give the same shape."""
-
 Shape = tuple[int | None, ...]
 
 
 @dataclass(eq=False)
 class Value:
     name: str
-    id: str
     producer: "Node | None" = None
     port: int = 0
-    tensor: TensorProto | None = None
-    """Set if the value is an initializer."""
-    digest: bytes = b""
-    """The hash of an initializer's data."""
-    fixed: bool = False
-    """It does not depend on the model's inputs."""
+    tensor: TensorProto | None = None  # set if the value is an initializer
+    digest: bytes = b""  # the hash of an initializer's data
+    fixed: bool = False  # it does not depend on the model's inputs
+    is_output: bool = False  # of the model or of a subgraph
+    stated: TypeProto | None = None  # what the file says of it
+    # Inference fills in the rest.
+    type: TypeProto | None = None
     shape: Shape | None = None
     data_type: int = 0
+    array: Any = None  # the elements of a small tensor, where they are known
+
+
+@dataclass(eq=False)
+class Body:
+    """The main graph, a subgraph, or a function at one of its calls. Each node follows those that feed it."""
+
+    inputs: list[Value]
+    nodes: list["Node"]
+    outputs: list[Value | None]
 
 
 @dataclass(eq=False)
 class Node:
     name: str
     op_type: str
+    domain: str
     attributes: dict[str, AttributeProto]
     parent: "Node | None"
     schema: defs.OpSchema | None
     inputs: list[Value | None] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
+    bodies: dict[str, Body] = field(default_factory=dict)  # by attribute
     faults: list[Fault] = field(default_factory=list)
-    digests: dict[str, bytes] = field(default_factory=dict)
-    """The hash of each attribute that is a tensor."""
+    digests: dict[str, bytes] = field(default_factory=dict)  # the hash of each attribute that is a tensor
+    error: str | None = None  # of inference, from the shapes that the file states
     is_call: bool = False
     in_control_flow: bool = False
     position: int = 0
 
+    def refuse(self, code: str, message: str) -> None:
+        self.faults.append(Fault(code, self.op_type, message, True))
 
-Scope = ChainMap[str, Value]
+    def input(self, slot: int) -> Value | None:
+        return self.inputs[slot] if slot < len(self.inputs) else None
+
+    def reads(self) -> list[Value]:
+        """Its inputs, and all that the nodes inside it read."""
+        inner = [value for body in self.bodies.values() for node in body.nodes for value in node.reads()]
+        return [*filter(None, self.inputs), *inner]
+
+
+Scope = ChainMap[str, Value | None]
+Passed = Mapping[str, AttributeProto]
 
 
 class Graph:
-    """`nodes` has each node before those inside it, and a node's index there is its name in `copy`."""
+    """`nodes` are in the order of the file, each before those inside it."""
 
     def __init__(self, model: ModelProto) -> None:
         self.nodes: list[Node] = []
-        self.values: dict[str, Value] = {}
+        self.initializers: list[Value] = []
         self.faults: list[Fault] = []
-        self.outputs: list[Value] = []
         self.weights = Weights()
         self._functions = {(domain_of(each.domain), each.name, each.overload): each for each in model.functions}
         self._calls: list[FunctionProto] = []
         self._called_nodes = 0
         imports = [each for owner in model.functions for each in owner.opset_import] + list(model.opset_import)
         self.opsets = {domain_of(each.domain): each.version for each in imports} or {"": 1}
-        self.copy = ModelProto(ir_version=max(model.ir_version, 4))  # from 4 on, initializers need not be inputs
-        for domain, version in self.opsets.items():
-            self.copy.opset_import.add(domain=domain, version=version)
-        self.inputs = self._graph(model.graph, self.copy.graph, ChainMap(), None, {})
+        self.ir_version = model.ir_version
+        self.main = self._graph(model.graph, ChainMap(), None, {})
+        self.inputs, self.outputs = self.main.inputs, list(filter(None, self.main.outputs))
         for position, node in enumerate(sorted(self.nodes, key=lambda node: node.parent is not None)):
             node.position = position
 
-    def _value(self, name: str) -> Value:
-        value = Value(text(name), f"v{len(self.values)}")
-        self.values[value.id] = value
-        return value
-
-    def _graph(
-        self,
-        graph: GraphProto,
-        copy: GraphProto,
-        outer: Scope,
-        parent: Node | None,
-        passed: Mapping[str, AttributeProto],
-    ) -> list[Value]:
-        """Adds a graph and returns its data inputs."""
-        scope = outer.new_child()
+    def _graph(self, graph: GraphProto, outer: Scope, parent: Node | None, passed: Passed) -> Body:
+        scope, faults = outer.new_child(), parent.faults if parent else self.faults
         for tensor in graph.initializer:
-            self._initializer(tensor, copy, scope)
+            self._initializer(tensor, scope)
         for sparse in graph.sparse_initializer:
             digest = self.weights.take(sparse.values) + self.weights.take(sparse.indices)
             dense = TensorProto(dims=sparse.dims, data_type=sparse.values.data_type, data_location=TensorProto.EXTERNAL)
-            self._declare(sparse.values.name, dense, digest, copy, scope)
+            self._declare(sparse.values.name, dense, digest, scope)
         inputs = []
         for info in graph.input:
-            if info.name not in scope.maps[0]:
-                scope[info.name] = self._value(info.name)
-                inputs.append(scope[info.name])
-                _copy_value_info(info, copy.input.add(), scope)
-        self._nodes(graph.node, copy, scope, parent, passed, {})
-        for info in graph.value_info:
-            if info.name in scope and scope[info.name].producer:
-                _copy_value_info(info, copy.value_info.add(), scope)
+            if (value := scope.maps[0].get(info.name)) is None:
+                value = scope[info.name] = Value(text(info.name))
+                inputs.append(value)
+            elif value.tensor is None:
+                faults.append(Fault("repeated_output", "input", f"two inputs are called {value.name}", True))
+            value.stated = info.type
+        nodes = self._nodes(graph.node, scope, parent, passed, {})
+        for info in (*graph.value_info, *graph.output):
+            if (value := scope.maps[0].get(info.name)) and value.producer and info.HasField("type"):
+                value.stated = info.type
         for info in graph.output:
-            if info.name in scope:
-                _copy_value_info(info, copy.output.add(), scope)
-                if parent is None:
-                    self.outputs.append(scope[info.name])
+            if value := scope.maps[0].get(info.name):
+                value.is_output = True
             else:
-                message = f"nothing produces the graph's output {text(info.name)}"
-                (parent.faults if parent else self.faults).append(Fault("dangling_input", "output", message, True))
-        return inputs
+                where = " inside it" * (info.name in scope)
+                message = f"nothing{where} produces the graph's output {text(info.name)}"
+                faults.append(Fault("dangling_input", "output", message, True))
+        ordered = _in_order(nodes)
+        if not self._calls:  # the nodes of a function get new names, and are sorted
+            _check_names(graph.node, nodes)
+            if parent and ordered is not nodes:
+                parent.refuse("unsorted_subgraph", f"a subgraph of {parent.name} has a node before one that feeds it")
+        return Body(inputs, ordered, [scope.get(info.name) for info in graph.output])
 
-    def _initializer(self, tensor: TensorProto, copy: GraphProto, scope: Scope) -> None:
+    def _initializer(self, tensor: TensorProto, scope: Scope) -> None:
         is_hashed = tensor.data_location == TensorProto.EXTERNAL and self._calls  # at the function's first call
         digest = b"" if is_hashed else self.weights.take(tensor)
-        self._declare(tensor.name, tensor, digest, copy, scope)
+        self._declare(tensor.name, tensor, digest, scope)
 
-    def _declare(self, name: str, tensor: TensorProto, digest: bytes, copy: GraphProto, scope: Scope) -> None:
-        value = scope[name] = self._value(name)
+    def _declare(self, name: str, tensor: TensorProto, digest: bytes, scope: Scope) -> None:
+        value = scope[name] = Value(text(name), tensor=tensor, fixed=True)
         value.digest = b"" if self._calls else digest  # in a function, only the first call would have one
-        value.tensor, value.fixed, value.shape, value.data_type = tensor, True, tuple(tensor.dims), tensor.data_type
-        copy.initializer.append(tensor)
-        copy.initializer[-1].name = value.id
+        self.initializers.append(value)
 
     def _nodes(
         self,
         protos: Iterable[NodeProto],
-        copy: GraphProto,
         scope: Scope,
         parent: Node | None,
-        passed: Mapping[str, AttributeProto],
+        passed: Passed,
         results: Mapping[str, Value],
-    ) -> None:
+    ) -> list[Node]:
         """Outputs are declared first, because runtimes sort the nodes. `results` are the caller's values for them."""
         pairs = []
         for proto in protos:
             op_type, domain = text(proto.op_type), domain_of(proto.domain)
-            schema = definition(op_type, domain, self.opsets.get(domain))
-            node = Node(
-                text(proto.name or next(iter(proto.output), "")), op_type, _resolved(proto, passed), parent, schema
-            )
+            schema = definition(op_type, domain, self.opsets.get(domain, defs.onnx_opset_version()))
+            name = text(proto.name or next(iter(proto.output), ""))
+            node = Node(name, op_type, domain, _resolved(proto, passed), parent, schema)
             node.in_control_flow = bool(parent and (parent.in_control_flow or not parent.is_call))
             for port, name in enumerate(proto.output):
-                value = results.get(name) or self._value(name)
-                if name not in results:
-                    value.producer, value.port = node, port
+                value = results.get(name) or Value(text(name), node, port)
                 if name in scope.maps[0]:
-                    node.faults.append(Fault("repeated_output", op_type, f"{value.name} is produced twice", True))
+                    node.refuse("repeated_output", f"{value.name} is produced twice")
                 elif name:
                     scope[name] = value
                 node.outputs.append(value)
             pairs.append((proto, node))
         for proto, node in pairs:
-            self._node(proto, node, copy, scope, passed)
+            self._node(proto, node, scope, passed)
+        return [node for _, node in pairs]
 
-    def _node(
-        self, proto: NodeProto, node: Node, copy: GraphProto, scope: Scope, passed: Mapping[str, AttributeProto]
-    ) -> None:
-        serial = len(self.nodes)
+    def _node(self, proto: NodeProto, node: Node, scope: Scope, passed: Passed) -> None:
         self.nodes.append(node)
         node.inputs = [scope.get(name) for name in proto.input]
         for name in proto.input:
             if name and name not in scope:
-                message = f"nothing produces {text(name)}, an input of {node.name}"
-                node.faults.append(Fault("dangling_input", node.op_type, message, True))
-        node.inputs = [value if value and value.id else None for value in node.inputs]
+                node.refuse("dangling_input", f"nothing produces {text(name)}, an input of {node.name}")
         if node.op_type == "Constant" or (node.inputs and all(each is None or each.fixed for each in node.inputs)):
             for value in node.outputs:
                 value.fixed = node.op_type not in ("If", "Loop", "Scan")
-        domain = domain_of(proto.domain)
-        if function := self._functions.get((domain, proto.op_type, proto.overload)):
-            self._call(function, node, copy)
+        if function := self._functions.get((node.domain, proto.op_type, proto.overload)):
+            self._call(function, node)
             return
         node.faults += judge(proto, self.opsets)
-        substitute = _SAME_SHAPE_AS.get(node.op_type) if domain == "com.microsoft" else None
-        node_copy = NodeProto(
-            name=f"n{serial}", op_type=substitute or node.op_type, domain="" if substitute else domain
-        )
-        node_copy.input.extend(
-            value.id if value else "" for value in node.inputs[: 1 if substitute == "Relu" else None]
-        )
-        node_copy.output.extend(value.id if value.name else "" for value in node.outputs)
         for key, attribute in node.attributes.items():
             if attribute.HasField("t") and attribute.t.data_location != TensorProto.EXTERNAL:
                 digest = self.weights.take(attribute.t)
                 node.digests[key] = b"" if self._calls else digest
             if attribute.HasField("g"):
-                self._graph(
-                    attribute.g, node_copy.attribute.add(name=key, type=AttributeProto.GRAPH).g, scope, node, passed
-                )
-            else:
-                node_copy.attribute.append(attribute)
-                node_copy.attribute[-1].name = key
-        if (node.schema or substitute) and not any(fault.refused for fault in node.faults):
-            copy.node.append(node_copy)
+                node.bodies[key] = self._graph(attribute.g, scope, node, passed)
 
-    def _call(self, function: FunctionProto, node: Node, copy: GraphProto) -> None:
+    def _call(self, function: FunctionProto, node: Node) -> None:
         if any(function is caller for caller in self._calls):
-            node.faults.append(Fault("cycle", node.op_type, f"the function {node.op_type} calls itself", True))
+            node.refuse("cycle", f"the function {node.op_type} calls itself")
             return
         self._called_nodes += len(function.node)
         if self._called_nodes > MOST_CALLED_NODES:
             raise Rejected("over_limit", f"its functions expand to over {MOST_CALLED_NODES:,} nodes")
         node.is_call = True
-        omitted = Value("", "")
-        arguments = dict.fromkeys(function.input, omitted)
-        arguments |= {name: value for name, value in zip(function.input, node.inputs, strict=False) if value}
+        arguments: dict[str, Value | None] = dict.fromkeys(function.input)
+        arguments |= dict(zip(function.input, node.inputs, strict=False))
         passed = {text(default.name): default for default in function.attribute_proto} | node.attributes
-        results = dict(zip(function.output, node.outputs, strict=False))
+        results = {name: value for name, value in zip(function.output, node.outputs, strict=False) if value.name}
         self._calls.append(function)
-        self._nodes(function.node, copy, ChainMap(arguments), node, passed, results)
+        nodes = self._nodes(function.node, ChainMap(arguments), node, passed, results)
         self._calls.pop()
+        node.bodies[""] = Body([], _in_order(nodes), [])
 
 
-def _resolved(proto: NodeProto, passed: Mapping[str, AttributeProto]) -> dict[str, AttributeProto]:
+def _resolved(proto: NodeProto, passed: Passed) -> dict[str, AttributeProto]:
     """In a function, an attribute may refer to one of the caller's."""
     return {
         text(attribute.name): passed[attribute.ref_attr_name] if attribute.ref_attr_name else attribute
@@ -231,9 +215,25 @@ def _resolved(proto: NodeProto, passed: Mapping[str, AttributeProto]) -> dict[st
     }
 
 
-def _copy_value_info(info: ValueInfoProto, copy: ValueInfoProto, scope: Scope) -> None:
-    copy.CopyFrom(info)
-    copy.name = scope[info.name].id
-    for dim in copy.type.tensor_type.shape.dim:
-        if dim.dim_value < 0:  # some exporters write -1 for an open dimension
-            dim.Clear()
+def _in_order(nodes: list[Node]) -> list[Node]:
+    """The same list, if it is in order already or has a cycle."""
+    makers = {value: place for place, node in enumerate(nodes) for value in node.outputs}
+    feeders = {place: {makers[each] for each in node.reads() if each in makers} for place, node in enumerate(nodes)}
+    if all(max(places, default=-1) < place for place, places in feeders.items()):
+        return nodes
+    try:
+        return [nodes[place] for place in TopologicalSorter(feeders).static_order()]
+    except CycleError as error:
+        node = nodes[min(error.args[1])]
+        node.refuse("cycle", f"the output of {node.name} leads back to its input")
+        return nodes
+
+
+def _check_names(protos: Iterable[NodeProto], nodes: list[Node]) -> None:
+    """ONNX Runtime turns Constant nodes into initializers before it looks at names."""
+    seen = set()
+    for proto, node in zip(protos, nodes, strict=True):
+        if proto.name and node.op_type != "Constant":
+            if proto.name in seen:
+                node.refuse("repeated_name", f"two nodes are called {node.name}")
+            seen.add(proto.name)

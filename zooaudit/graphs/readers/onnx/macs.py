@@ -5,7 +5,9 @@ from typing import Any, NamedTuple, cast
 
 from onnx import TensorProto
 
+from zooaudit.graphs.readers.onnx import products
 from zooaudit.graphs.readers.onnx.graph import Node, Value
+from zooaudit.graphs.readers.onnx.runtime_ops import matrices
 from zooaudit.graphs.readers.onnx.shapes import mismatch
 from zooaudit.graphs.readers.onnx.tensors import elements, type_name
 from zooaudit.operators import workloads
@@ -13,10 +15,15 @@ from zooaudit.operators.kinds import op_kind
 from zooaudit.operators.rows import Workload
 
 _WEIGHT_SLOTS = dict.fromkeys(
-    ("Conv", "ConvInteger", "FusedConv", "DeformConv", "ConvTranspose", "Gemm", "FusedGemm", "MatMul", "MatMulInteger"),
+    """Conv ConvInteger FusedConv DeformConv ConvTranspose Gemm FusedGemm GemmFastGelu MatMul MatMulInteger
+    MatMulInteger16 MatMulIntegerToFloat DynamicQuantizeMatMul FusedMatMul TransposeMatMul MatMulNBits MatMulBnb4
+    """.split(),  # noqa: SIM905
     1,
 ) | dict.fromkeys(("QLinearConv", "QLinearMatMul", "QGemm"), 3)
-_MAY_MULTIPLY = ("conv", "deconv", "dense", "matmul", "attention", "fused", "other")
+PACKED = ("MatMulNBits", "MatMulBnb4")
+"""Their weight is bytes; the attributes K and N give its shape."""
+_MULTIPLYING_KINDS = ("conv", "deconv", "dense", "matmul", "attention", "recurrent", "fused")
+_ALSO_MULTIPLYING = ("SVMClassifier", "SVMRegressor", "DFT", "STFT", "Det", "CausalConvWithState")
 
 Dims = tuple[int, ...]
 
@@ -37,10 +44,13 @@ def cost(node: Node, attrs: dict[str, Any]) -> Cost:
         return Cost("fused", 0)
     kind, slot = op_kind("onnx", node.op_type), _WEIGHT_SLOTS.get(node.op_type)
     if slot is None:
-        return Cost(kind, None if node.schema is None and kind in _MAY_MULTIPLY else 0)
-    data, weight = (node.inputs[0], node.inputs[slot]) if slot < len(node.inputs) else (None, None)
-    if data is None or weight is None:
+        return Cost(kind, products.macs(node, attrs) if may_multiply(node) else 0)
+    data, weight = node.input(0), node.input(slot)
+    if data is None or weight is None or attrs.get("channels_last"):
         return Cost(kind, None)
+    if node.op_type in PACKED:
+        sizes = attrs.get("K"), attrs.get("N")
+        weight = Value(weight.name, fixed=True, shape=sizes if all(isinstance(n, int) for n in sizes) else None)
     if kind == "conv" and weight.shape and weight.shape[1:2] == (1,) and attrs.get("group", 1) != 1:
         kind = "depthwise_conv"
     elif kind == "matmul" and weight.fixed and len(weight.shape or ()) == 2:
@@ -49,10 +59,12 @@ def cost(node: Node, attrs: dict[str, Any]) -> Cost:
         return Cost(kind, None)
     left, right = cast(Dims, data.shape), cast(Dims, weight.shape)
     try:
+        if node.op_type in ("FusedMatMul", "TransposeMatMul"):
+            left, right = matrices(left, right, attrs)
         if kind == "matmul":
             return Cost(kind, elements((*node.outputs[0].shape, left[-1])))  # type: ignore[misc]  # None is caught below
         if kind == "dense":
-            workload = _dense(attrs, left, right, _types(data))
+            workload = _dense(attrs if "Gemm" in node.op_type else {}, left, right, _types(data))
         else:
             workload = _convolution(attrs, left, right, _types(data), transposed=kind == "deconv")
     except _Mismatch as error:
@@ -61,6 +73,18 @@ def cost(node: Node, attrs: dict[str, Any]) -> Cost:
     except (ArithmeticError, LookupError, TypeError, ValueError):
         return Cost(kind, None)
     return Cost(kind, workload.macs, workload)
+
+
+def may_multiply(node: Node) -> bool:
+    """Bias, activations, normalization and lookups count nothing. An operator that nobody knows may do anything."""
+    kind = op_kind("onnx", node.op_type)
+    is_listed = node.op_type in _ALSO_MULTIPLYING or node.op_type in products.COUNTED
+    return is_listed or kind in _MULTIPLYING_KINDS or (kind == "other" and node.schema is None)
+
+
+def is_counted(node: Node) -> bool:
+    """Its MACs follow from its shapes."""
+    return node.op_type in _WEIGHT_SLOTS or node.op_type in products.COUNTED or not may_multiply(node)
 
 
 def _types(data: Value) -> tuple[str, str]:

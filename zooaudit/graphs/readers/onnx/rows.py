@@ -4,15 +4,18 @@ import hashlib
 from collections.abc import Generator, Iterable
 from typing import Any
 
+import orjson
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 from onnx import ModelProto, TensorProto, ValueInfoProto
 
 from zooaudit.core.rows import Field, layout
 from zooaudit.graphs.readers.onnx.graph import Graph, Node, Value
-from zooaudit.graphs.readers.onnx.macs import cost
-from zooaudit.graphs.readers.onnx.shapes import infer, reason, stated
-from zooaudit.graphs.readers.onnx.tensors import INDEX_TYPES, attribute_value, describe, elements, text
+from zooaudit.graphs.readers.onnx.macs import PACKED, cost, is_counted
+from zooaudit.graphs.readers.onnx.shapes import check, infer, reason
+from zooaudit.graphs.readers.onnx.tensors import INDEX_TYPES, attribute_value, describe, elements, text, type_name
+from zooaudit.graphs.readers.onnx.types import shape_of, spelling
+from zooaudit.graphs.readers.onnx.uses import needs
 from zooaudit.graphs.rows import Model, Op, OpWeights, Output
 from zooaudit.reading.contract import Batch, Rejected, Rows
 from zooaudit.reading.fields import Fields
@@ -20,6 +23,7 @@ from zooaudit.reading.input import Input, to_json
 from zooaudit.reading.validation import schema
 
 PROTOBUF_BYTES = 2**31
+_LONGEST_TEXT = 2**16
 _SETTINGS_AS_INPUTS = ("Resize", "Upsample", "Clip", "Pad", "Dropout")  # attributes until opsets 9 to 12
 _INTEGER_WEIGHTS = ("QLinearConv", "QGemm", "DequantizeLinear")  # their int32 constants are biases
 _NEUTRAL = {"strides": 1, "dilations": 1, "pads": 0, "output_padding": 0}
@@ -29,6 +33,8 @@ def rows(source: Input) -> Rows:
     model = _parse(source)
     extra = yield from _validate(model)
     graph = Graph(model)
+    check(graph)
+    yield from needs(model, graph)
     infer(graph, source.settings.get("input_shapes") or {})
     places = {value: -1 - place for place, value in enumerate(graph.inputs)}
     counted: set[Value] = set()
@@ -38,9 +44,11 @@ def rows(source: Input) -> Rows:
         kind, macs, workload = cost(node, attrs)
         if workload:
             workloads[workload.workload_id] = workload
-        parameters = 0 if node.is_call else _sum(elements(each.shape) for each in _new_weights(node, counted))
+        parameters = 0 if node.is_call else _parameters(node, attrs, counted)
         if node.in_control_flow and macs != 0:
             macs, unknown = None, unknown or f"{node.name} is in a loop or branch, so how often it runs is not known"
+        elif macs is None and not is_counted(node):
+            unknown = unknown or f"{node.name} is a {node.op_type}, whose MACs cannot be counted"
         elif macs is None or parameters is None:
             unknown = unknown or reason(node)
         fed = [value for value in node.inputs if value and (value.producer or value in places)]
@@ -97,7 +105,7 @@ def _parse(source: Input) -> ModelProto:
 
 
 def _validate(model: ModelProto) -> Generator[Field, None, bytes | None]:
-    """Yields the fields of the model's outline, and returns those that are unknown."""
+    """Yields the fields of the model's outline, and returns those that are unknown, with the model's metadata."""
     record: dict[str, Any] = {
         "ir_version": model.ir_version,
         "opset_import": [{"domain": text(each.domain), "version": each.version} for each in model.opset_import],
@@ -119,7 +127,20 @@ def _validate(model: ModelProto) -> Generator[Field, None, bytes | None]:
         raise Rejected.because(problem)
     if model.ir_version >= 3 and not model.opset_import:
         raise Rejected("cut_short", "no opset follows the graph: the file was cut, or is still being written")
-    return shape.unknown(record)
+    unknown_fields = shape.unknown(record)
+    extra = (orjson.loads(unknown_fields) if unknown_fields else {}) | _metadata(model)
+    return to_json(extra) if extra else None
+
+
+def _metadata(model: ModelProto) -> dict[str, Any]:
+    """What the author says of the model, such as its licence. Some tools put whole vocabularies here."""
+    found = {
+        "metadata_props": {text(each.key): text(each.value)[:_LONGEST_TEXT] for each in model.metadata_props},
+        "doc_string": text(model.doc_string)[:_LONGEST_TEXT],
+        "domain": text(model.domain),
+        "model_version": model.model_version,
+    }
+    return {key: value for key, value in found.items() if value}
 
 
 def _has_shapes(shapes: list[Any]) -> bool:
@@ -128,16 +149,20 @@ def _has_shapes(shapes: list[Any]) -> bool:
     return known > 0 and None not in shapes[:known]
 
 
-def _new_weights(node: Node, counted: set[Value]) -> list[Value]:
-    """A weight counts at the first node that uses it."""
-    weights = []
-    for value in filter(None, node.inputs[: 1 if node.op_type in _SETTINGS_AS_INPUTS else None]):
+def _parameters(node: Node, attrs: dict[str, Any], counted: set[Value]) -> int | None:
+    """A weight counts at the first node that uses it. The scales and zero points of packed weights do not count."""
+    counts = []
+    for slot, value in enumerate(node.inputs[: 1 if node.op_type in _SETTINGS_AS_INPUTS else None]):
+        if value is None or (node.op_type in PACKED and slot in (2, 3, 4)):
+            continue
         made = value.fixed and value.producer and value.producer.op_type in ("Constant", "ConstantOfShape")
         is_bias = value.data_type == TensorProto.INT32 and node.op_type in _INTEGER_WEIGHTS
         if (value.tensor or made) and (is_bias or value.data_type not in INDEX_TYPES) and value not in counted:
             counted.add(value)
-            weights.append(value)
-    return weights
+            sizes = attrs.get("K"), attrs.get("N")
+            is_packed = node.op_type in PACKED and slot == 1 and all(isinstance(size, int) for size in sizes)
+            counts.append(elements(sizes if is_packed else value.shape))
+    return _sum(counts)
 
 
 def _weights_key(node: Node) -> str | None:
@@ -163,7 +188,17 @@ def _essence(node: Node, attrs: dict[str, Any]) -> dict[str, Any]:
 
 
 def _interface(infos: Iterable[ValueInfoProto]) -> bytes:
-    return to_json([{"name": text(info.name), "shape": stated(info)} for info in infos])
+    described = []
+    for info in infos:
+        tensor, shape = info.type.tensor_type, shape_of(info.type)
+        names = None if shape is None else [text(dim.dim_param) or None for dim in tensor.shape.dim]
+        dtype = _dtype(tensor.elem_type) if tensor.elem_type else spelling(info.type)
+        described.append({"name": text(info.name), "shape": shape, "dtype": dtype, "axes": names})
+    return to_json(described)
+
+
+def _dtype(element: int) -> str:
+    return "str" if element == TensorProto.STRING else type_name(element)
 
 
 def _sum(counts: Iterable[int | None]) -> int | None:
