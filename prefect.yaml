@@ -1,4 +1,4 @@
-# The nightly audit on a Prefect work pool: `prefect deploy --name nightly`. See docs/nightly.md.
+# The nightly audit on a Prefect work pool: `prefect deploy --name nightly`. See docs/operating.md.
 # The pool's workers need zooaudit installed, and the config, the zoo and the warehouse at the same paths every night.
 name: zooaudit
 

@@ -1,4 +1,4 @@
-"""Measures zooaudit beside its peers in one sitting, and prints the table of docs/performance.md.
+"""Measures zooaudit beside its peers in one sitting, and prints the table of docs/operating.md.
 
     python benchmarks/speed.py [--scale 0.1] [--only tuning,quick]
 

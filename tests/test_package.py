@@ -1,4 +1,4 @@
-"""The built wheel, used from an unrelated folder; and the extending page, followed in it word for word."""
+"""The built wheel, used from an unrelated folder; and the steps of CONTRIBUTING.md, followed in it word for word."""
 
 import json
 import re
@@ -14,15 +14,20 @@ ROOT = Path(__file__).parents[1]
 INSIDE = ("flows", "sql", "schemas", "expectations")
 AUDIT = """
 import json, zooaudit
+from samples import all_samples
 from zooaudit.config.loading import load
 from zooaudit.audit.pipeline import audit
 from zooaudit.audit.run import opened
 
+for files in all_samples().values():
+    for name, data in files.items():
+        open(f"zoo/{name}", "wb").write(data)
 with opened(load(None, ["zoo"])) as run:
     audit(run)
 with zooaudit.connect() as con:
-    findings = con.execute("SELECT check_name, message FROM findings ORDER BY 1").fetchall()
-print(json.dumps([zooaudit.__file__, findings]))
+    findings = con.execute("SELECT check_name, path, message FROM findings ORDER BY ALL").fetchall()
+    runtimes = con.execute("SELECT runtime FROM runtimes WHERE framework = 'ncnn' AND is_default").fetchall()
+print(json.dumps([zooaudit.__file__, findings, runtimes, zooaudit.inspect("zoo/reviews.txt")], default=str))
 """
 
 
@@ -53,23 +58,50 @@ def test_the_wheel_has_every_file(site):
     assert [str(file) for file in wanted if not (site / file).exists() and file.suffix != ".md"] == []
 
 
-def test_a_format_a_check_and_a_suite_from_the_extending_page_work_with_no_file_edited(site, tmp_path):
-    page = (ROOT / "docs/extending.md").read_text()
-    examples = re.findall(r"^`([\w/.-]+)`:\n\n```\w+\n(.*?)^```", page, re.M | re.S)
-    assert len(examples) == 4
-    for name, text in examples:
-        with (site / "zooaudit" / name.removeprefix("zooaudit/")).open("x") as file:
-            file.write(text)
-    (tmp_path / "zoo").mkdir()
-    (tmp_path / "zoo/start").write_text("started slow in 2400 ms\nstarted quick in 80 ms\nstarted odd in nan ms\n")
+def files_shown(page):
+    return re.findall(r"^`([\w/.-]+)`:\n\n```\w+\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+def add(file, text):
+    """Only ever a new file: the steps promise that they change no other."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("x") as opened:
+        opened.write(text)
+
+
+def test_a_reader_a_check_a_subject_and_a_runtime_table_are_added_as_the_manual_says(site, tmp_path):
+    package = site / "zooaudit"
+    for name, text in files_shown("CONTRIBUTING.md"):
+        assert re.match(r"(zooaudit|sql|schemas)/(results|reviews)/|tests/samples/", name)
+        add(site / name.removeprefix("tests/") if name.startswith(("zooaudit/", "tests/")) else package / name, text)
+    shutil.copy(ROOT / "tests/samples/__init__.py", site / "samples")
+    add(package / "reviews/__init__.py", "")
+    add(package / "reviews/readers/__init__.py", "")
+    subjects = package / "subjects.py"
+    subjects.write_text(re.sub(r"^(NAMES = \([^)]*?),?\s*\)", r'\1, "reviews")', subjects.read_text(), flags=re.M))
+    tables = package / "operators/tables/runtimes"
+    add(tables / "ncnn-20270101.json", (tables / "ncnn-20260526.json").read_text())
+
+    for name, text in files_shown("docs/sql.md"):  # a user's own check and suite
+        add(tmp_path / name, text)
+    add(tmp_path / "zooaudit.toml", 'check_folders = ["checks"]\nsuite_folders = ["expectations"]\n')
+    add(tmp_path / "zoo/odd.log", "started quick in 80 ms\n" * 5 + "started odd in nan ms\n")
     done = subprocess.run(
         [sys.executable, "-c", AUDIT], cwd=tmp_path, env={"PYTHONPATH": str(site)}, capture_output=True
     )
     assert (done.returncode, done.stderr.decode()) == (0, "")
-    home, findings = json.loads(done.stdout)
+    home, findings, runtimes, inspected = json.loads(done.stdout)
     assert Path(home).is_relative_to(site)
-    assert [name for name, _ in findings] == ["expect_small_files", "file_damaged", "slow_start"]
-    assert findings[2][1] == "slow takes 2.4 s to start"
+    assert [finding[:2] for finding in findings] == [
+        ["expect_small_files", "reviews.txt"],
+        ["expect_small_files", "start.log"],
+        ["file_damaged", "odd.log"],
+        ["review_refused", "reviews.txt"],
+        ["slow_start", "start.log"],
+    ]
+    assert [message for *_, message in findings[3:]] == ["slow was refused", "slow takes 2.4 s to start"]
+    assert runtimes == [["ncnn 20270101"]]
+    assert (inspected["kind"], inspected["reviews"], inspected["approved"]) == ("review", 2, 1)
 
 
 def test_the_lock_file_names_no_address():

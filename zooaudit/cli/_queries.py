@@ -20,6 +20,8 @@ from zooaudit.core.wording import counted, nearest
 
 TERMINAL_ROWS = 1000
 VIEWS = "SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal ORDER BY 1"
+HISTORY_VIEWS = "SELECT view_name FROM duckdb_views() WHERE schema_name = 'history' ORDER BY 1"
+LAST_RUN = "SELECT max(run_id), arg_max(as_of, run_id) FROM runs"
 
 
 def overview(con: DuckDBPyConnection, as_json: bool) -> None:
@@ -30,9 +32,11 @@ def overview(con: DuckDBPyConnection, as_json: bool) -> None:
     if as_json:
         say_json({"views": views, "queries": queries, "database": str(file)})
         return
-    for heading, entries in (("Views (history.NAME has past versions too)", views), ("Queries", queries)):
+    for heading, entries in (("Views", views), ("Queries", queries)):
         say(heading, "bold")
         say_all(f"  {name:<24}{re.split(r'(?<=[.?]) ', text)[0]}" for name, text in entries.items())
+    say("These views also exist as history.NAME, which holds their past", "bold")
+    say("  " + ", ".join(name for (name,) in con.execute(HISTORY_VIEWS).fetchall()))
     say("From your own tools", "bold")
     say(f"  duckdb -readonly {file}")
     say(f"  duckdb.connect({str(file)!r}, read_only=True)")
@@ -47,6 +51,9 @@ def resolve(con: DuckDBPyConnection, query: str, params: Sequence[str]) -> tuple
             raise UsageError(f"There is no query or view `{query}`{nearest(name, [*sql.folder('queries'), *views])}")
         text = sql.folder("queries").get(name, f"FROM {name}")
     wanted, values = sql.parameters(text), sql.defaults(text)
+    if wanted & {"run_id", "as_of"}:  # every check is given these, and people try their checks here
+        [(run_id, as_of)] = con.execute(LAST_RUN).fetchall()
+        values = {"run_id": run_id, "as_of": as_of, **values}
     for param in params:
         name, given, value = param.partition("=")
         if not given or name not in wanted:

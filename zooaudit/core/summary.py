@@ -10,7 +10,9 @@ class Summary:
     """The outcome of one run."""
 
     run_id: int
+    """The run's number, as in the view `runs`."""
     as_of: datetime
+    """The time that the run stands for: its start, or `as_of`."""
     warehouse: Path
     """The published DuckDB file."""
     reasons: list[str] = field(default_factory=list)
@@ -18,10 +20,15 @@ class Summary:
     files: dict[str, int] = field(default_factory=dict)
     """Files by status."""
     files_seen: int = 0
+    """How many files the sources listed."""
     files_read: int = 0
+    """How many files were new or changed, or had a new reader or new settings."""
     rows_landed: int = 0
+    """How many rows those files gave."""
     compared: int = 0
+    """How many subjects were compared with their own past: the N of "compared N of M"."""
     subjects: int = 0
+    """How many should have been compared: the M."""
     not_compared: list[str] = field(default_factory=list)
     """Counts and reasons for the subjects that were not compared."""
     findings: dict[str, int] = field(default_factory=dict)
@@ -29,12 +36,15 @@ class Summary:
     news: list[str] = field(default_factory=list)
     """Incidents that this run opened, found worse or resolved."""
     open_incidents: int = 0
+    """How many incidents are open."""
     mail: list[str] = field(default_factory=list)
     """What became of each mail."""
     report: Path | None = None
+    """The HTML report, if one was written."""
 
     @property
     def status(self) -> str:
+        """`complete`, or `incomplete` if there are `reasons`."""
         return "incomplete" if self.reasons else "complete"
 
 
