@@ -149,7 +149,10 @@ CREATE TABLE store.series_states (
     first_bad_at TIMESTAMP,  -- First point of the standing slowdown.
     last_good_at TIMESTAMP,  -- The point before it.
     detected_at TIMESTAMP,  -- The newest point seen when the standing slowdown was first confirmed.
-    jump DOUBLE  -- How many times worse the newest night is than the median of the earlier ones at this level; NULL if there are none.
+    jump DOUBLE,  -- How many times worse the newest night is than the median of the earlier ones at this level; NULL if there are none.
+    judged_as VARCHAR,  -- noisy (judged against its own noise), or exact or sparse (judged against the point before, at once).
+    min_change DOUBLE,  -- The smallest change that counts for it, as a share of the level.
+    recent_ratio DOUBLE  -- As ratio, but of the newest values where they are clearly worse still; NULL if not regressed.
 );
 
 -- Where the detector may start reading a series, so that one more night does not cost its whole history.
@@ -158,31 +161,32 @@ CREATE TABLE store.series_bookmarks (
     valid_from DATE NOT NULL,  -- The bookmark serves for changes on this day or later.
     read_from DATE NOT NULL,  -- The first day to read.
     nights_before INTEGER NOT NULL,  -- How many nights lie before that day.
-    first_at TIMESTAMP NOT NULL,  -- Time of the oldest point.
-    anchor DOUBLE NOT NULL  -- The level that creep is measured from, whose nights may lie before that day.
+    first_at TIMESTAMP NOT NULL  -- Time of the oldest point.
 );
 
--- The detector's state after each shift or accept of a series; it resumes from the last one that new data leaves intact.
+-- The detector's state after each shift, accept or new starting level; it resumes from the last that new data leaves intact.
 CREATE TABLE store.series_events (
     series_id VARCHAR NOT NULL,  -- The series.
     event INTEGER NOT NULL,  -- Position among the events of the series, from 1.
-    event_at TIMESTAMP NOT NULL,  -- When the shift was detected, or the time of the data that was accepted.
+    event_at TIMESTAMP NOT NULL,  -- The newest point seen then, or the time of the data that was accepted.
     night INTEGER NOT NULL,  -- The night it follows; the nights of a series count from 1.
     level_from INTEGER NOT NULL,  -- First night of the present level.
-    anchor_to INTEGER NOT NULL,  -- Last of the nights whose median creep is measured from.
+    starting_until INTEGER NOT NULL,  -- Last of the nights whose median is the starting level.
     accepted_night INTEGER NOT NULL,  -- The latest night that was accepted, or 0.
     creep INTEGER NOT NULL,  -- 1 if the latest shift was a creep for the worse, -1 for the better, else 0.
-    baseline DOUBLE,  -- The level the series is held to; NULL when that is the anchor.
+    baseline DOUBLE,  -- The level the series is held to; NULL when that is the starting level.
     slow_level DOUBLE,  -- Confirmed level of the standing slowdown; NULL when none stands.
     first_bad_at TIMESTAMP,  -- First point of the standing slowdown.
     last_good_at TIMESTAMP,  -- The point before it.
-    detected_at TIMESTAMP  -- When the standing slowdown was first confirmed.
+    detected_at TIMESTAMP,  -- When the standing slowdown was first confirmed.
+    starting_level DOUBLE,  -- The level that creep is measured from; NULL until its nights are there.
+    moved INTEGER  -- 1 if the latest shift was for the worse, -1 for the better; 0 if there is none since the last accept.
 );
 
 -- One row per confirmed change in the level of a series, for better or worse.
 CREATE TABLE store.shifts (
     series_id VARCHAR NOT NULL,  -- The series.
-    direction VARCHAR NOT NULL,  -- worse or better.
+    direction VARCHAR NOT NULL,  -- worse or better; changed if it is not known which way is better.
     pattern VARCHAR NOT NULL,  -- step (from one night to the next) or creep (over many nights).
     last_good_at TIMESTAMP NOT NULL,  -- The last point of the old level.
     first_bad_at TIMESTAMP NOT NULL,  -- The first point of the new level; an estimate for a creep.

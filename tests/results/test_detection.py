@@ -8,7 +8,9 @@ import duckdb
 import pyarrow as pa
 import pytest
 
+from zooaudit.core.vocabulary import meaning
 from zooaudit.results.detection import update_shifts
+from zooaudit.results.detector.steps import ROWS_AT_ONCE
 from zooaudit.store.schema import definitions
 
 START = datetime(2026, 1, 1, 3)
@@ -39,7 +41,12 @@ class Store:
         self.con = duckdb.connect()
         self.con.execute("""
             CREATE SCHEMA store;
-            CREATE TABLE store.series (series_id VARCHAR PRIMARY KEY, higher_is_better BOOLEAN);
+            CREATE TABLE store.series (
+                series_id VARCHAR PRIMARY KEY, higher_is_better BOOLEAN, metric VARCHAR, model VARCHAR, device VARCHAR,
+                path VARCHAR, newest_at TIMESTAMP, runtime VARCHAR, unit VARCHAR, kind VARCHAR,
+                source VARCHAR DEFAULT 'zoo');
+            CREATE VIEW store.places AS
+            SELECT source, path, path AS checks, if(path LIKE '%release%', '1', NULL) AS version FROM store.series;
             CREATE TABLE store.stale_series (series_id VARCHAR, since TIMESTAMP);
             CREATE TABLE store.accepted_levels (series_id VARCHAR, data_at TIMESTAMP);
             CREATE TABLE store.unit_doubts (series_id VARCHAR, from_at TIMESTAMP, until_at TIMESTAMP);
@@ -48,13 +55,21 @@ class Store:
             self.con.execute(definitions()[f"store.{table}"].sql)
 
     def add(self, series, accepts=()):
-        """Series whose name starts with "score" are better when higher."""
+        """The first word of a name is its metric. "model/device" gives a series peers; any other has none."""
         rows = [{"id": name, "time": time, "value": float(v)} for name, points in series.items() for time, v in points]
         if rows:
             self.con.register("new", pa.Table.from_pylist(rows))
             self.con.execute("""
-                INSERT INTO store.points SELECT id, time, value, 1, 7, dayofyear(time), NULL, NULL FROM new;
-                INSERT OR IGNORE INTO store.series SELECT DISTINCT id, id LIKE 'score%' FROM new;
+                INSERT INTO store.points BY NAME
+                SELECT id AS series_id, time AS measured_at, value, 1 AS results, 7 AS version_id,
+                       dayofyear(time) AS line
+                FROM new;
+                INSERT OR REPLACE INTO store.series BY NAME
+                SELECT series_id, series_id AS path, split_part(series_id, ' ', 1) AS metric,
+                       max(measured_at) AS newest_at,
+                       if(metric = 'mystery', NULL, metric IN ('score', 'accuracy')) AS higher_is_better,
+                       split_part(series_id, '/', 1) AS model, split_part(series_id, '/', -1) AS device
+                FROM store.points GROUP BY series_id;
                 INSERT INTO store.stale_series SELECT id, min(time) FROM new GROUP BY id;
             """)
         for accept in accepts:
@@ -62,9 +77,11 @@ class Store:
             self.con.execute("INSERT INTO store.stale_series VALUES (?, ?)", accept)
         return self
 
-    def update(self, params=None, series_ids=None):
+    def update(self, settings=None):
+        """`settings` are by the name of the series."""
+        known = {"accuracy": meaning("accuracy"), "mystery": meaning("mystery")}
         self.con.begin()
-        update_shifts(self.con, params or {}, series_ids)
+        update_shifts(self.con, settings or {}, lambda metric, unit: known.get(metric, meaning("latency")))
         self.con.commit()
         return self
 
@@ -92,9 +109,12 @@ NOISY_CASES = {
     "quiet": (lambda seed: simulate((150, 10), seed=seed), []),
     "noisy": (lambda seed: simulate((150, 10), noise=0.08, seed=seed), []),
     "step": (lambda seed: simulate((25, 10), (80, 13), seed=seed), [25]),
-    "short history": (lambda seed: simulate((8, 10), (3, 13), seed=seed), [8]),
+    "short history": (lambda seed: simulate((8, 10), (4, 13), seed=seed), [8]),
     "one-night spike": (lambda seed: simulate((25, 10), (1, 30), (15, 10), seed=seed), []),
-    "two-night spike": (lambda seed: simulate((25, 10), (2, 30), (15, 10), seed=seed), []),
+    "two wild nights": (lambda seed: simulate((25, 10), (1, 20), (1, 40), (15, 10), seed=seed), []),
+    "two slower nights": (lambda seed: simulate((25, 10), (2, 10.8), (15, 10), seed=seed), []),
+    "young": (lambda seed: simulate((4, 10), (3, 18), seed=seed), [4]),
+    "far step after a spike": (lambda seed: simulate((20, 10), (1, 50), (5, 10), (2, 25), seed=seed), [26]),
     "speed-up": (lambda seed: simulate((25, 10), (25, 7), seed=seed), []),
     "speed-up undone": (lambda seed: simulate((25, 10), (5, 7), (15, 10), seed=seed), [30]),
     "slow again": (lambda seed: simulate((20, 10), (6, 13), (6, 10), (10, 13), seed=seed), [20, 32]),
@@ -130,7 +150,28 @@ OTHER_CASES = {
     "weekdays": [point for point in exact((30, 10)) if point[0].weekday() < 5],
     "irregular": [(at(night), 10) for night in (0, 1, 9, 12, 40, 41, 100)],
     "hourly": HOURLY,
-    "hourly for two days": HOURLY[:-12],
+    "hourly for one day": HOURLY[:-24],
+    "short spell": exact((20, 10), (2, 30), (2, 10)),
+    "erratic": list(
+        zip(map(at, range(16)), [3.6, 3.7, 3.5, 3.6, 3.8, 3.6, 3.5, 3.7, 9, 5.8, 12, 9.7, 22, 14, 18, 11], strict=True)
+    ),
+    "worse tonight": exact((20, 10), (10, 13), (1, 50)),
+    "worse for two nights": exact((20, 10), (10, 13), (1, 50), (1, 20)),
+    "accuracy collapses": exact((2, 80), (1, 1)),
+    "accuracy slips": exact((1, 76.1), (10, 75.6)),
+    "accuracy barely moves": exact((5, 76.1), (5, 75.8)),
+    "accuracy is mended": exact((3, 76.1), (2, 74), (1, 76.1)),
+    "accuracy scatters": exact(*[(1, 76), (1, 76.3)] * 5, (1, 75.5), (1, 60)),
+    "weekly": [(at(7 * n), value) for n, value in enumerate([10, 12.4, 10, 12.6])],
+    "every fourth day": [(at(4 * n), value) for n, value in enumerate([10, 20])],
+    "two releases": exact((1, 10), (1, 20)),
+    "nightly releases": exact((20, 10), (1, 20)),
+    "mystery": exact((5, 10), (3, 20), (1, 5)),
+    **{f"time m1/d{n}": simulate((30, 10), (2, 10.8), noise=0.015, seed=n) for n in range(12)},
+    "lone": simulate((30, 10), (2, 10.8), noise=0.015, seed=0),
+    **{f"time s{n}/spiky": simulate((25, 10), (n == 0, 30), (n > 0, 10), (1, 30), (5, 10), seed=n) for n in range(6)},
+    **{f"time b{n}/blip": simulate((30, 10), (2, 10.8), (5, 10), noise=0.015, seed=n) for n in range(6)},
+    **{f"time t{n}/slow": simulate((25, 10), (5, 20), seed=n) for n in range(6)},
     "accepted": exact((20, 10), (30, 13)),
     "accepted, then worse": exact((20, 10), (3, 13), (5, 17)),
     "accepted early": exact((20, 10), (30, 13)),
@@ -158,14 +199,14 @@ def test_only_lasting_slowdowns_alert(store, case):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_evidence_sets_the_wait(store, seed):
-    assert store.alerts(f"step {seed}") == [(25, 27)]
-    assert store.alerts(f"short history {seed}") == [(8, 10)]
+    assert store.alerts(f"far step after a spike {seed}") == [(26, 27)]
+    assert store.alerts(f"step {seed}") in ([(25, 26)], [(25, 27)])
     ((_, detected),) = store.alerts(f"small step {seed}")
     assert 32 < detected <= 40
 
 
 def test_a_shift_and_the_state_describe_the_step(store):
-    times = {"last_good_at": at(19), "first_bad_at": at(20), "detected_at": at(22)}
+    times = {"last_good_at": at(19), "first_bad_at": at(20), "detected_at": at(21)}
     assert store.shifts("exact step") == [
         {"series_id": "exact step", "direction": "worse", "pattern": "step", "before": 10, "after": 15, "ratio": 1.5}
         | {"noise": 0, "is_regression": True}
@@ -175,6 +216,7 @@ def test_a_shift_and_the_state_describe_the_step(store):
         {"series_id": "exact step", "nights": 30, "first_at": at(0), "last_at": at(29), "last_value": 15}
         | {"last_version_id": 7, "last_line": 30, "usual_gap_s": 86400, "regular": True, "compared": True}
         | {"baseline": 10, "level": 15, "noise": 0, "regressed": True, "ratio": 1.5, "jump": 1}
+        | {"judged_as": "noisy", "min_change": 0.025, "recent_ratio": 1.5}
         | times
     )
 
@@ -191,6 +233,8 @@ def test_a_shift_and_the_state_describe_the_step(store):
         ("overtaken", 8, 1, None, [20]),
         ("eased back", 10, 1, None, [20]),
         ("score to zero", 0.8, None, 20, [20]),
+        ("short spell", 10, 1, None, [20]),
+        ("accuracy is mended", 76.1, 1, None, [3]),
         ("accepted", 13, 1, None, [20]),
         ("accepted, then worse", 13, 17 / 13, 23, [20, 23]),
         ("accepted early", 13, 1, None, []),
@@ -235,10 +279,48 @@ def test_a_creep_too_slow_to_show_in_one_window_is_caught(store, seed):
 
 
 def test_the_results_of_one_day_are_one_night(store):
-    assert store.alerts("hourly for two days") == []
+    assert store.alerts("hourly for one day") == []
     (step,) = store.shifts("hourly")
-    assert (step["last_good_at"], step["first_bad_at"], step["detected_at"]) == (at(19, 11), at(20), at(22, 11))
+    assert (step["last_good_at"], step["first_bad_at"], step["detected_at"]) == (at(19, 11), at(20), at(21, 11))
     assert store.state("hourly")["nights"] == 23
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "alerts"),
+    [
+        ("accuracy collapses", "exact", [(2, 2)]),
+        ("accuracy slips", "exact", [(1, 1)]),
+        ("accuracy barely moves", "exact", []),
+        ("accuracy scatters", "exact", [(11, 11)]),
+        ("weekly", "sparse", [(21, 21)]),
+        ("every fourth day", "noisy", []),
+        ("two releases", "sparse", [(1, 1)]),
+        ("nightly releases", "noisy", []),
+        ("erratic", "noisy", [(8, 11)]),
+    ],
+)
+def test_the_kind_of_a_series_sets_how_it_is_judged(store, name, kind, alerts):
+    assert (store.state(name)["judged_as"], store.alerts(name)[:1]) == (kind, alerts)
+
+
+def test_a_series_of_unknown_direction_changes_and_never_regresses(store):
+    shifts = [(s["direction"], night_of(s["detected_at"]), s["is_regression"]) for s in store.shifts("mystery")]
+    assert shifts[0] == ("changed", 5, False)
+    assert not store.state("mystery")["regressed"]
+
+
+def test_the_series_of_a_model_are_evidence_for_each_other(store):
+    assert sum(store.alerts(f"time m1/d{n}") == [(30, 31)] for n in range(12)) >= 10
+    assert store.alerts("lone") == []
+
+
+def test_a_slow_night_or_two_of_a_whole_device_confirm_nothing(store):
+    assert store.rows("shifts", "series_id LIKE '%/spiky' OR series_id LIKE '%/blip'") == []
+    assert [store.alerts(f"time t{n}/slow") for n in range(6)] == [[(25, 26)]] * 6
+
+
+def test_the_recent_ratio_follows_two_worse_nights_but_not_one(store):
+    assert [store.state(name)["recent_ratio"] for name in ("worse tonight", "worse for two nights")] == [1.3, 2]
 
 
 def test_a_short_series_is_not_compared_but_shows_its_jump(store):
@@ -259,12 +341,10 @@ def test_every_number_is_finite_even_for_extreme_values(store):
     assert all(math.isfinite(value) for row in rows for value in row.values() if isinstance(value, float))
 
 
-def test_only_the_named_stale_series_are_recomputed_with_the_parameters_given():
-    store = Store().add(dict.fromkeys("abc", exact((20, 10), (10, 11))))
-    store.update(series_ids=[]).update({"min_change": 0.2, "min_creep": 0.2}, ["a"]).update({"min_nights": 30}, ["b"])
-    assert [row["series_id"] for row in store.rows("stale_series")] == ["c"]
-    store.update()
-    assert [store.alerts(name) for name in "abc"] == [[], [], [(20, 22)]]
+def test_each_series_is_judged_with_its_own_settings():
+    settings = {"a": {"min_change": 0.2, "min_creep": 0.2}, "b": {"min_nights": 30}, "d": {"kind": "exact"}}
+    store = Store().add(dict.fromkeys("abcd", exact((20, 10), (10, 11)))).update(settings)
+    assert [store.alerts(name) for name in "abcd"] == [[], [], [(20, 22)], [(20, 20)]]
     assert [store.state(name)["compared"] for name in "abc"] == [True, False, True]
     assert store.rows("stale_series") == []
 
@@ -278,9 +358,16 @@ def test_removed_points_take_their_conclusions_with_them():
     assert [(s["series_id"], s["nights"], s["regressed"]) for s in store.rows("series_states")] == [("cut", 61, False)]
 
 
-def test_more_series_than_one_batch_are_all_judged():
-    store = Store().add({f"s{n}": exact((2, 10)) for n in range(2600)}).update()
-    assert len(store.rows("series_states")) == 2600
+def test_more_moving_series_than_one_batch_are_all_judged():
+    store = Store().add({f"s{n}": exact((6, 10), (2, 20)) for n in range(ROWS_AT_ONCE + 1)}).update()
+    assert len(store.rows("shifts")) == ROWS_AT_ONCE + 1
+
+
+def test_the_last_series_can_vanish():
+    store = Store().add({"gone": exact((10, 10), (3, 20))}).update()
+    store.con.execute("DELETE FROM store.points; DELETE FROM store.series")
+    store.con.execute("INSERT INTO store.stale_series VALUES ('gone', '-infinity')")
+    assert store.update().rows("series_states") == store.rows("shifts") == []
 
 
 def eventful(rng, nights=130):
@@ -299,7 +386,8 @@ def eventful(rng, nights=130):
 @pytest.fixture(scope="module")
 def history():
     rng = random.Random(1)
-    series = {f"{rng.choice(['score', 'time'])} {n}": eventful(rng) for n in range(50)}
+    series = {f"{rng.choice(['score', 'time', 'accuracy'])} {n}": eventful(rng) for n in range(50)}
+    series |= {f"time m/d{n}": simulate((69, 10), (61, 10.6), noise=0.015, seed=n) for n in range(8)}
     accepts = [(name, at(rng.randrange(130), rng.choice([-2, 0, 3]))) for name in rng.choices(list(series), k=30)]
     whole = Store().add(series, accepts).update()
     assert {(row["pattern"], row["direction"]) for row in whole.rows("shifts")} == {

@@ -88,9 +88,7 @@ def test_only_standing_slowdowns_are_findings(month):
 
 def test_a_slowdown_says_from_what_to_what_and_where(month):
     finding = found(month, "series_slower")["stepped"]
-    assert finding["message"] == (
-        "stepped on a/ncnn: 10 ms -> 13 ms, 1.30 times slower since 2031-03-21 (usual noise 0.0%)"
-    )
+    assert finding["message"] == ("stepped on a/ncnn: 10 ms -> 13 ms (+30%) since 2031-03-21 (usual noise 0.0%)")
     assert (finding["path"], finding["line"], finding["since"]) == ("all.csv", 31, night(20))
     details = json.loads(finding["details"])
     assert [details[key] for key in ("before", "after", "ratio")] == pytest.approx([0.010, 0.013, 1.3])
@@ -99,7 +97,7 @@ def test_a_slowdown_says_from_what_to_what_and_where(month):
 
 def test_a_rate_that_halves_and_a_count_that_leaves_zero_are_worded(month):
     findings = found(month, "series_slower")
-    assert "100 fps -> 50 fps, 2.00 times slower" in findings["rate"]["message"]
+    assert "100 fps -> 50 fps (-50%)" in findings["rate"]["message"]
     assert findings["errors"]["size"] is None
     assert ": 0 -> " in findings["errors"]["message"]
 
@@ -172,13 +170,13 @@ def test_thirty_models_are_one_incident_told_once_and_accepted_together(zoo):
         audit(zoo, number, ["series_slower"])
         return news(zoo)
 
-    assert until(22) == [("opened", "30 models slower on pixel8/ncnn")]
+    assert until(22) == [("opened", "All 31 models are slower on pixel8/ncnn")]
     assert until(23) == []
     assert zoo.rows("SELECT incident_id, findings FROM incidents") == [(1, 31)]
     zoo.decide(1, "accepted")
     assert until(28) == []
     assert zoo.findings("series_slower") == []
-    assert until(31) == [("opened", "30 models slower on pixel8/ncnn")]
+    assert until(31) == [("opened", "30 of 31 models are slower on pixel8/ncnn")]
 
 
 def test_a_creep_is_caught_before_it_totals_fifteen_percent(zoo):

@@ -7,6 +7,7 @@ from typing import Literal
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
+from zooaudit.alerts import slowdowns
 from zooaudit.core.errors import UsageError
 
 SAME_ONSET = timedelta(days=1)
@@ -32,6 +33,7 @@ def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growin
         if is_muted:
             muted.add(number)
     last = con.execute("SELECT coalesce(max(incident_id), 0) FROM store.incidents").fetchall()[0][0]
+    last = slowdowns.assign(con, last)
     # The night that most findings share comes first, so that the nights either side of it join that one.
     groups = con.execute(
         """SELECT cause, date_trunc('day', since)::TIMESTAMP AS onset,

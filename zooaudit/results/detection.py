@@ -1,62 +1,104 @@
-"""Runs the regression detector, which is the SQL in sql/results/detection/.
+"""Feeds the detector from the warehouse, and stores what it concludes.
 
-Takes store.points, store.accepted_levels and the series listed in store.stale_series; gives store.shifts and
-store.series_states. docs/detection.md explains how it decides.
+Takes store.points, store.accepted_levels and store.stale_series; gives store.shifts and store.series_states.
 """
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any
 
-from collections.abc import Mapping, Sequence
-
-import duckdb
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
+from zooaudit.core.arrow import to_batch
+from zooaudit.core.vocabulary import Meaning
+from zooaudit.results.detector import standing
+from zooaudit.results.detector.baselines import State
+from zooaudit.results.detector.changes import Settings
+from zooaudit.results.detector.peers import Groups
+from zooaudit.results.detector.replay import Event, Nights, Replay, Shift
 
 CHECK = "series_slower"
-DEFAULTS: dict[str, float] = sql.defaults(sql.folder("checks")[CHECK])
+DEFAULTS: dict[str, Any] = sql.defaults(sql.folder("checks")[CHECK])
 """The detector's settings are the parameters of that check."""
+VERSION = 2
+"""Raise it when the same points would give other shifts. Every series is then judged again."""
+Meanings = Callable[[str, str], Meaning]
+"""What a metric in a unit means."""
 
 
 def update_shifts(
-    con: duckdb.DuckDBPyConnection, params: Mapping[str, float], series_ids: Sequence[str] | None = None
+    con: DuckDBPyConnection,
+    settings: Mapping[str, Mapping[str, Any]],
+    meaning: Meanings,
 ) -> None:
-    """Recompute the stale series (those among `series_ids`, if given) inside the caller's transaction.
+    """Judges again from the day of the oldest change, inside the caller's transaction.
 
-    A parameter missing from `params` takes its default.
+    `settings` has the parameters that the user set: for each value of `store.places.checks` that changes them, and
+    under "" for all other places.
     """
-    if not _has_rows(con, "store.stale_series"):
+    ((since,),) = con.execute("SELECT date_trunc('day', min(since))::TIMESTAMP FROM store.stale_series").fetchall()
+    if since is None:
         return
-    values: dict[str, object] = {name: float(params.get(name, default)) for name, default in DEFAULTS.items()}
-    values["series_ids"] = None if series_ids is None else list(series_ids)
-
-    while _run(con, values, "stale") == (True,):
-        _run(con, values, "terms", "load")
-        while _judge_round(con, values):
-            pass
-        _run(con, values, "states")
-    con.execute("DROP TABLE scan_stale")
-
-
-def _judge_round(con: duckdb.DuckDBPyConnection, values: Mapping[str, object]) -> bool:
-    """Take each series as far as its next shift, which changes how later nights are judged; say if nights are left."""
-    # With few series the time goes on planning queries, so those that have no input are left out.
-    may_step, may_drift = _run(con, values, "windows", "splits")
-    if may_step:
-        _run(con, values, "steps")
-    if may_drift:
-        _run(con, values, "drifts")
-    if _has_rows(con, "scan_found"):
-        _run(con, values, "shifts")
-    return _run(con, values, "advance") == (True,)
+    scripts = sql.folder("detection")
+    sql.run(con, scripts["due"], {"since": since})
+    series = con.execute(scripts["series"]).fetchnumpy()
+    replay = Replay(
+        Nights(**con.execute(scripts["nights"]).fetchnumpy()),
+        _settings(series, settings, meaning),
+        Groups(*(series[name] for name in Groups._fields)),
+        _states(con, len(series["sign"])),
+    )
+    replay.run(np.datetime64(since), _accepts(con, since))
+    _save(con, replay)
 
 
-def _has_rows(con: duckdb.DuckDBPyConnection, table: str) -> bool:
-    return bool(con.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchall())
+def _settings(series: Mapping[str, Any], settings: Mapping[str, Mapping[str, Any]], meaning: Meanings) -> Settings:
+    @cache
+    def parameters(metric: str, unit: str, place: str, is_profile: bool) -> tuple[Any, ...]:
+        known, values = meaning(metric, unit), dict(DEFAULTS)
+        if known.min_change is not None:
+            values["min_creep"] *= known.min_change / values["min_change"]
+            values["min_change"] = known.min_change
+        values |= settings.get(place, settings.get("", {}))
+        if is_profile:  # `profile_slower` judges a single night itself
+            values["kind"] = "noisy"
+        return known.kind or "unknown", *(values[name] for name in Settings._fields[3:])
+
+    rows = map(parameters, series["metric"], series["unit"], series["checks"], series["is_profile"].tolist())
+    return Settings(series["sign"], series["has_version"], *map(np.array, zip(*rows, strict=True)))
 
 
-def _run(con: duckdb.DuckDBPyConnection, values: Mapping[str, object], *scripts: str) -> tuple[object, ...]:
-    """Run the scripts in turn, and return the row that the last statement gives."""
-    rows = []
-    for script in scripts:
-        rows = sql.run(con, sql.folder("detection")[script], values)
-    return rows[0] if rows else ()
+def _states(con: DuckDBPyConnection, count: int) -> list[State]:
+    states = [State()] * count
+    for number, *fields in con.execute(
+        f"""SELECT series, {", ".join(State._fields)} FROM store.series_events JOIN due_series USING (series_id)
+        QUALIFY event = max(event) OVER (PARTITION BY series)"""
+    ).fetchall():
+        states[number] = State(*fields)
+    return states
+
+
+def _accepts(con: DuckDBPyConnection, since: datetime) -> list[tuple[int, datetime]]:
+    return con.execute(
+        "SELECT series, data_at FROM store.accepted_levels JOIN due_series USING (series_id) WHERE data_at >= ?",
+        [since],
+    ).fetchall()
+
+
+def _save(con: DuckDBPyConnection, replay: Replay) -> None:
+    events = to_batch(Event, [event for event, _ in replay.events]), to_batch(State, [s for _, s in replay.events])
+    tables = {
+        "new_shifts": to_batch(Shift, replay.shifts),
+        "new_events": pa.table({name: batch[name] for batch in events for name in batch.schema.names}),
+        "new_states": to_batch(standing.Standing, list(standing.standings(replay))),
+        "new_bookmarks": to_batch(standing.Bookmark, list(standing.bookmarks(replay))),
+    }
+    for name, table in tables.items():
+        con.register(name, pa.table(table))
+    con.execute(sql.folder("detection")["save"])
+    for name in tables:
+        con.unregister(name)

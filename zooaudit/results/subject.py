@@ -4,14 +4,19 @@ from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
 from zooaudit.config.settings import Config
+from zooaudit.core.errors import UsageError
+from zooaudit.core.units import dimension_of
+from zooaudit.core.vocabulary import meaning, vocabulary
+from zooaudit.results import detection
 from zooaudit.results.budgets import budgets
-from zooaudit.results.detection import CHECK, DEFAULTS, update_shifts
 from zooaudit.results.rows import Measurement
 from zooaudit.store import clock
 from zooaudit.store.check_settings import settings_by_path
 from zooaudit.store.database import insert
 from zooaudit.store.subject import State, Subject
 from zooaudit.store.timeline import changed
+
+KINDS = ("auto", "noisy", "exact", "sparse")
 
 
 def derive(con: DuckDBPyConnection, config: Config, state: State) -> None:
@@ -43,19 +48,16 @@ def _identity(config: Config) -> tuple[object, ...]:
 
 
 def _detect(con: DuckDBPyConnection, config: Config) -> None:
-    usual, *own = settings_by_path(con, config)(CHECK, DEFAULTS)
-    if changed(con, "shifts", usual, own, sql.folder("detection")):
+    settings = {
+        place: {name: value for name, value in each.settings.items() if name in detection.DEFAULTS}
+        for each in settings_by_path(con, config)(detection.CHECK, {})
+        for place in each.places or [""]
+    }
+    for kind in {each.get("kind", "auto") for each in settings.values()} - set(KINDS):
+        raise UsageError(f"{config.file}: `kind` of check `series_slower` is `{kind}`; it can be {', '.join(KINDS)}.")
+    if changed(con, "shifts", settings, config.metrics, vocabulary()["metric"], detection.DEFAULTS, detection.VERSION):
         con.execute("INSERT INTO store.stale_series SELECT series_id, '-infinity' FROM store.series")
-    for variant in (*own, usual):
-        series = None
-        if variant.places:
-            rows = con.execute(
-                """SELECT series_id FROM store.series JOIN store.places USING (source, path)
-                WHERE list_contains(?::VARCHAR[], checks)""",
-                [variant.places],
-            )
-            series = [series_id for (series_id,) in rows.fetchall()]
-        update_shifts(con, {name: variant.settings[name] for name in DEFAULTS}, series)
+    detection.update_shifts(con, settings, lambda metric, unit: meaning(metric, dimension_of(unit), config.metrics))
 
 
 SUBJECT = Subject("results", "benchmark", {Measurement: "measurement_rows"}, derive)

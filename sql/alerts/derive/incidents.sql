@@ -29,9 +29,10 @@ WITH members AS (
     SELECT incident_id, count(*) AS findings, count(DISTINCT path) AS paths, bool_and(first_sight) AS inventory,
            list_sort(list_distinct(flatten(list(coalesce(owners, []))))) AS owners,
            arg_max(severity, store.gravity(severity)) AS severity,
-           bool_or(store.has_new_fault(faults, told_faults)
+           -- A further step of a series is more of the same, which a mute covers.
+           bool_or((store.has_new_fault(faults, told_faults) AND series_id IS NULL)
                    OR store.gravity(severity) > store.gravity(told_severity)) AS has_new_fault,
-           bool_or(store.is_worse(size, severity, told_size, told_severity)
+           bool_or(store.is_worse(size, severity, told_size, told_severity) OR store.has_new_fault(faults, told_faults)
                    OR (joins AND NOT list_contains(getvariable('quietly_growing'), check_name))) AS is_worse,
            first(members ORDER BY store.gravity(severity) DESC, category <> 'regression', siblings DESC, size DESC,
                                   check_name, key) AS main
@@ -93,7 +94,9 @@ FROM news n WHERE n.incident_id = i.incident_id;
 
 INSERT INTO store.incidents BY NAME
 SELECT s.* EXCLUDE (is_worse, has_new_fault), 'open' AS state, getvariable('run_id') AS opened_run, getvariable('as_of') AS opened_at,
-       (SELECT arg_min_null(onset, rank) FROM assigned a WHERE a.incident_id = s.incident_id) AS since
+       coalesce((SELECT arg_min_null(onset, rank) FROM assigned a WHERE a.incident_id = s.incident_id),
+                (SELECT mode(date_trunc('day', since) ORDER BY since) FROM store.findings f
+                 WHERE f.incident_id = s.incident_id)) AS since
 FROM standing s JOIN news n USING (incident_id) WHERE n.event = 'opened';
 
 UPDATE store.findings SET told_size = size, told_severity = severity, told_faults = faults

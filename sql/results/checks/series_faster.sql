@@ -9,10 +9,9 @@ WITH latest AS (
 )
 SELECT series_id, s.version_id, s.line, s.name AS subject, 'speed-up' AS key,
        if(s.compared, coalesce(is_speed_up AND epoch(s.last_at - c.detected_at) < $days * 86400, false), NULL) AS failed,
-       CASE WHEN failed THEN concat('good news: ', s.name, ': ', quantity(before, s.unit), ' -> ', quantity(after, s.unit),
-                                    format(', {:.2f} times {}', 1 / c.ratio, store.comparative(s.unit, false)),
-                                    ' since ', c.first_bad_at::DATE)
+       CASE WHEN failed THEN concat('good news: ', s.name, ': ', from_to(before, after, s.unit), ' since ', c.first_bad_at::DATE)
             ELSE 'too little history' END AS message,
        c.first_bad_at AS since,
        if(failed, json_object('before', before, 'after', after, 'unit', s.unit, 'ratio', c.ratio, 'noise', c.noise), NULL) AS details
-FROM series s LEFT JOIN latest c USING (series_id);
+FROM series s LEFT JOIN latest c USING (series_id)
+WHERE s.higher_is_better IS NOT NULL;

@@ -10,5 +10,5 @@ SELECT series_id, version_id, line, name AS subject, 'jump' AS key, jump > 1 + $
             ELSE 'no earlier value to divide by' END AS message,
        last_at AS since, jump AS size
 FROM series
-WHERE kind = 'benchmark' AND NOT compared AND unit_jump_at IS NULL
+WHERE kind = 'benchmark' AND NOT compared AND unit_jump_at IS NULL AND higher_is_better IS NOT NULL
   AND series_id NOT IN (SELECT series_id FROM store.unit_jumps);

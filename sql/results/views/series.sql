@@ -49,7 +49,8 @@ SELECT s.series_id, s.name, s.kind, s.model, s.device, s.runtime, s.variant, s.m
        coalesce(p.cadence_s, if(t.regular, t.usual_gap_s, NULL)) AS cadence_s,
        coalesce(p.cadence_s, t.usual_gap_s, 0) < 2 * 86400
            AND coalesce(s.weekend_at < s.newest_at - INTERVAL 14 DAY, true) AS skips_weekends,
-       d.from_at AS unit_jump_at, s.source, s.path, s.newest_line AS line, s.newest_version_id AS version_id
+       d.from_at AS unit_jump_at, s.source, s.path, s.newest_line AS line, s.newest_version_id AS version_id,
+       t.judged_as, t.min_change, t.recent_ratio
 FROM store.series s
 JOIN store.series_states t USING (series_id)
 LEFT JOIN store.places p USING (source, path)

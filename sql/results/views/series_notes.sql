@@ -2,32 +2,63 @@
 CREATE MACRO store.names_in(path) AS
 list_transform(string_split(lower(path), '/'), lambda part: regexp_replace(part, '(-symbol)?(\.[a-z][a-z0-9]*)*$', ''));
 
--- What else changed when a series got worse, as sentences, for a list of {series_id, last_good_at, first_bad_at}.
+-- The context columns that changed between the last good and the first bad point, for a list of
+-- {series_id, last_good_at, first_bad_at}. `is_routine`: the column also changed at each of the points before.
+CREATE MACRO store.changed_context(slowdowns) AS TABLE
+WITH recent_points AS (
+    SELECT p.*, row_number() OVER (PARTITION BY series_id ORDER BY measured_at DESC) AS age
+    FROM (SELECT unnest(slowdowns, max_depth := 2)) w JOIN store.points p USING (series_id)
+    WHERE measured_at = first_bad_at OR measured_at <= last_good_at
+    QUALIFY age <= 6
+), extras AS (
+    -- Where many results share a line, the value tells them apart.
+    SELECT series_id, age, arg_min(r.extra, (abs(r.value - p.value), r.extra)) AS extra
+    FROM recent_points p
+    JOIN store.version_parts v USING (version_id)
+    JOIN store.measurement_rows r ON r.part_id = v.part_id AND r.line IS NOT DISTINCT FROM p.line
+    WHERE r.extra IS NOT NULL AND r.value IS NOT NULL
+    GROUP BY ALL
+), cells AS (
+    SELECT series_id, age, unnest(['runtime version', 'host', 'commit']) AS name,
+           unnest([p.runtime_version, p.host, v.commit[:10]]) AS text
+    FROM recent_points p JOIN store.timeline v USING (version_id)
+    UNION ALL
+    SELECT series_id, age, replace(field.fullkey[3:], '"', ''), (field.atom ->> '$')[:60]
+    FROM extras, json_tree(extra) field WHERE field.atom IS NOT NULL
+), context_columns AS (
+    SELECT series_id, name, max(text) FILTER (age = 2) AS old, max(text) FILTER (age = 1) AS new,
+           list(text ORDER BY age) FILTER (age > 1) AS earlier
+    FROM cells WHERE text IS NOT NULL GROUP BY ALL
+)
+SELECT series_id, name, old, new,
+       -- With a single earlier point, only a fraction gives itself away as one more measurement.
+       if(len(earlier) = 1, name <> 'runtime version' AND regexp_full_match(new, '-?[0-9]+\.[0-9]{2,}(e.*)?'),
+          NOT list_bool_or([pair[1] = pair[2] FOR pair IN list_zip(earlier[:-2], earlier[2:])])) AS is_routine
+FROM context_columns WHERE old <> new;
+
+-- What else changed when a series got worse, for the same list: `notes` are sentences, and `suspects` end a title.
 CREATE MACRO store.changed_with(slowdowns) AS TABLE
 WITH windows AS (
     SELECT w.series_id, w.last_good_at, w.first_bad_at, lower(s.model) AS model, lower(s.device) AS device, s.runtime
     FROM (SELECT unnest(slowdowns, max_depth := 2)) w JOIN store.series s USING (series_id)
-), ends AS (
-    SELECT w.series_id, arg_min(context, measured_at) AS old, arg_max(context, measured_at) AS new
-    FROM (SELECT series_id, unnest([last_good_at, first_bad_at]) AS measured_at FROM windows) w
-    JOIN (SELECT series_id, measured_at, {runtime_version: p.runtime_version, host: p.host, commit: v.commit} AS context
-          FROM store.points p JOIN store.timeline v USING (version_id)) USING (series_id, measured_at)
-    GROUP BY ALL
 ), edits AS (
     SELECT kind, path, version_at, time_source, commit, lower(model) AS model, lower(device) AS device, runtime
     FROM store.timeline WHERE kind IN ('graph', 'tuning', 'catalog')
     QUALIFY content_id <> lag(content_id) OVER (PARTITION BY source, lineage ORDER BY seq)
 ), sentences AS (
-    SELECT series_id, 0 AS place, unnest([
-               'The runtime version went from ' || nullif(old.runtime_version, new.runtime_version) || ' to ' || new.runtime_version || '.',
-               'The host went from ' || nullif(old.host, new.host) || ' to ' || new.host || '.',
-               'The last good result came with commit ' || nullif(old.commit, new.commit)[:10]
-                   || ', the first bad one with ' || new.commit[:10] || '.']) AS sentence
-    FROM ends
+    SELECT series_id, coalesce(list_position(['runtime version', 'host', 'commit'], name), 7) AS place,
+           CASE WHEN name = 'commit' THEN format('The last good result came with commit {}, the first bad one with {}.', old, new)
+                WHEN place < 3 THEN format('The {} went from {} to {}.', name, old, new)
+                ELSE format('The column {} went from {} to {}.', name, old, new) END AS sentence,
+           if(is_routine, NULL, format('with {} {}', name, new)) AS suspect
+    FROM store.changed_context(slowdowns)
+    -- A range of commits or versions is worth knowing even where each night has its own.
+    WHERE NOT is_routine OR name IN ('runtime version', 'commit')
     UNION ALL
-    SELECT series_id, list_position(['graph', 'tuning', 'catalog'], kind),
+    SELECT series_id, 3 + list_position(['graph', 'tuning', 'catalog'], kind),
            concat('The ', if(kind = 'tuning', 'tuning log', kind), ' ', path, ' changed on ', version_at::DATE,
-                  ' (commit ' || commit[:10] || ')', '.')
+                  ' (commit ' || commit[:10] || ')', '.'),
+           'after an edit of ' || path
     FROM windows w
     -- A file that only a run dates may have changed at any time since the run before.
     JOIN edits e ON version_at > last_good_at AND version_at::DATE <= first_bad_at::DATE + (time_source = 'run')::INTEGER
@@ -37,8 +68,9 @@ WITH windows AS (
             AND (e.device = w.device OR e.model = w.model OR contains(lower(path), w.device) OR contains(lower(path), w.model))
         ELSE coalesce(e.runtime = w.runtime, true) END
 )
-SELECT series_id, list(sentence ORDER BY place, sentence DESC)[:6] AS notes
-FROM sentences WHERE sentence IS NOT NULL GROUP BY series_id;
+SELECT series_id, list(sentence ORDER BY place, sentence DESC)[:6] AS notes,
+       (list(suspect ORDER BY place, sentence DESC) FILTER (suspect IS NOT NULL))[:6] AS suspects
+FROM sentences GROUP BY series_id;
 
 -- For each benchmark that has regressed, a profile of its model and device from before the slowdown and a slower one
 -- from after it.
