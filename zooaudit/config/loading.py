@@ -1,6 +1,5 @@
 """Reads and validates `zooaudit.toml`, and lets the command line's arguments override it."""
 
-import codecs
 import os
 import re
 import tomllib
@@ -11,6 +10,7 @@ from typing import Any
 
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.errors import UsageError
+from zooaudit.core.text import NOT_TEXT, to_text
 from zooaudit.core.wording import nearest
 
 DEFAULT_FILE = "zooaudit.toml"
@@ -39,18 +39,14 @@ def source_at(zoo: str) -> SourceConfig:
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        try:
-            text = data.decode("utf-16" if wide else "utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
-        document = tomllib.loads(text)
+        saved = to_text(path.read_bytes())
+        if saved is None:
+            raise UsageError(f"Cannot read {path}: {NOT_TEXT}; save it as UTF-8.")
+        return tomllib.loads(saved.text)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}; `zooaudit init` writes a config.") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
-    return document
 
 
 def _build(document: dict[str, Any], file: Path) -> Config:
