@@ -9,10 +9,35 @@ CREATE TABLE store.check_results (
     compared BIGINT NOT NULL,  -- Those that it could.
     first_sights BIGINT NOT NULL,  -- Those of them that count only from the next run on, since this one set their baseline.
     failed BIGINT NOT NULL,  -- Those that failed.
-    not_compared STRUCT(reason VARCHAR, subjects BIGINT)[] NOT NULL,  -- The commonest reasons for the rest.
+    not_compared STRUCT(reason VARCHAR, subjects BIGINT)[] NOT NULL,  -- The reasons for the rest, commonest first.
     error VARCHAR,  -- Why the check itself is broken.
     run_id INTEGER NOT NULL,  -- The run in which it last ran; it runs again when something that it reads has changed.
     inputs VARCHAR  -- Fingerprint of what it read.
+);
+
+-- The result of each expectation when its suite last ran.
+CREATE TABLE store.expectation_results (
+    check_name VARCHAR NOT NULL,  -- The suite.
+    position INTEGER NOT NULL,  -- Its place in the suite, from 1.
+    expectation VARCHAR NOT NULL,  -- Its type, such as expect_column_values_to_be_between.
+    column_name VARCHAR,  -- The column that it is about.
+    arguments VARCHAR NOT NULL,  -- Its other arguments, as JSON.
+    severity VARCHAR,  -- error, warning or note; NULL if it states none, and so has that of its suite.
+    success BOOLEAN NOT NULL,  -- Whether Great Expectations found it met.
+    examined BIGINT NOT NULL,  -- Rows that had a value for it to judge.
+    unexpected BIGINT,  -- Rows with an unexpected value; NULL if it judges the view as a whole.
+    observed VARCHAR  -- What it saw, if it judges the view as a whole.
+);
+
+-- What each suite said of each row of its view when it last ran. It is used again until those rows change.
+CREATE TABLE store.suite_verdicts (
+    check_name VARCHAR NOT NULL,  -- The suite.
+    subject VARCHAR NOT NULL,  -- The column and expectation that failed, or else the word suite.
+    failed BOOLEAN,  -- NULL if the row had no value to judge.
+    message VARCHAR,  -- What was found.
+    source VARCHAR,  -- Name of the source.
+    path VARCHAR,  -- The file that the row is about.
+    severity VARCHAR  -- The severity that the expectation states.
 );
 
 -- Every finding, standing or past.

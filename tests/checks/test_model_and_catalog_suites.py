@@ -19,6 +19,7 @@ def test_each_expectation_fails_on_its_own_file_and_on_no_other(zoo):
     zoo.put("good_graph", json.dumps(small_symbol()))
     zoo.put("idle", text_of("Input in 0 1 x"))
     zoo.put("headless", json.dumps(small_symbol() | {"heads": []}))
+    zoo.put("twice", json.dumps(small_symbol() | {"heads": small_symbol()["heads"] * 2}))
     zoo.put("heavy", text_of("MemoryData table 0 1 x 0=30000 1=30000 2=30000", "ReLU act 1 1 x y"))
     zoo.put("vast", json.dumps(small_symbol((10**12, 3, 8, 8))))
     zoo.audit(mail=False, suites=True, only=["expect_models", "expect_catalogs"])
@@ -29,6 +30,7 @@ def test_each_expectation_fails_on_its_own_file_and_on_no_other(zoo):
         "dangling": "dangling_defaults",
         "idle": "computing_ops",
         "headless": "output_count",
+        "twice": "repeated_outputs",
         "heavy": "parameters",
         "vast": "macs_per_parameter",
     }

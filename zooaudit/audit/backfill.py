@@ -13,7 +13,6 @@ from duckdb import DuckDBPyConnection
 from zooaudit.audit.history import SLICE_BYTES, replay_commits
 from zooaudit.audit.pipeline import Step, audit, call
 from zooaudit.audit.run import Run
-from zooaudit.checks import suites
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.ids import digest
 from zooaudit.core.summary import Backfilled, Standing
@@ -50,7 +49,6 @@ def backfill(run: Run, step: Step = call) -> Backfilled:
 
 def history(run: Run) -> Loaded:
     """Lands the past of every source."""
-    run.pools.warm_up(suites.warm_up)
     landed, commits, slices = Landed(), 0, itertools.count(1)
     for settings in run.config.sources:
         run.progress(f"Listing {settings.name}")

@@ -12,12 +12,12 @@ from zooaudit.audit.derive import derive, fingerprints
 from zooaudit.checks import findings, suites
 from zooaudit.checks.definitions import Check
 from zooaudit.config.loading import load
-from zooaudit.config.places import place
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import digest
 from zooaudit.ingest.workers import Died, Workers
-from zooaudit.store.database import insert, transaction
+from zooaudit.store.database import transaction
+from zooaudit.store.timeline import place_skipped_files
 
 
 def run_checks(
@@ -33,26 +33,14 @@ def run_checks(
 
     state = fingerprints(con, config)
     derive(con, config, state)
-    _place_skipped_files(con, config)
+    place_skipped_files(con, config)
     state["unread"] = _unread_fingerprint(con)
     con.execute("SET VARIABLE audits_whole_config = ?", [_audits_whole_config(config)])
-    record = findings.examine_all(con, config, checks, state, judge, run_id, as_of)
+    found = findings.examine_all(con, config, checks, state, judge, run_id, as_of)
     with transaction(con):
-        broken = record()
+        findings.record(con, found, run_id)
         incidents.update(con, run_id, as_of, [check.name for check in checks if check.grows_quietly])
-    return broken
-
-
-def _place_skipped_files(con: DuckDBPyConnection, config: Config) -> None:
-    """Under a pattern, a skipped file may be tonight's version of an artifact."""
-    for source in config.sources:
-        if source.patterns:
-            paths = con.execute(
-                """SELECT path FROM store.files ANTI JOIN store.places USING (source, path)
-                WHERE source = ? AND version_id IS NULL AND lead_path IS NULL""",
-                [source.name],
-            ).fetchall()
-            insert(con, "store.places", [place(config, source, path) for (path,) in paths])
+    return [name for name, error in found.errors.items() if error]
 
 
 def _unread_fingerprint(con: DuckDBPyConnection) -> str:

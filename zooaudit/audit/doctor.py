@@ -2,16 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from typing import Any
+from functools import partial
 
 from zooaudit.alerts.channels.mail.smtp import Server, Undelivered
 from zooaudit.alerts.outbox import Outbox
 from zooaudit.audit import verify
 from zooaudit.audit.diagnoses import Diagnosis
 from zooaudit.checks import running, suites
-from zooaudit.checks.definitions import all_checks
+from zooaudit.checks.definitions import Check, all_checks
 from zooaudit.config.cron import require_schedule
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.errors import UsageError, ZooauditError
@@ -57,22 +57,22 @@ def _config(config: Config) -> Iterator[Diagnosis]:
     with ExitStack() as stack:
         suite_pool = stack.enter_context(closing(Workers(1)))
 
-        def judge(suite: Mapping[str, Any], rows: Any) -> Any:
-            return suite_pool.submit(suites.judge, suite, rows).result()
+        def try_out(check: Check) -> None:
+            if check.suite:
+                suite_pool.submit(suites.judge, check.suite, con.sql(check.query).to_arrow_table()).result()
+            else:
+                running.examine(con, check, variants(check.name, check.params), 0, now())
 
         if own:
             try:
                 con = stack.enter_context(reading(config.warehouse))
             except ZooauditError:
                 schema.create(con := stack.enter_context(connect()))
-            running.start(con)
             variants = settings_by_path(con, config)
-            enabled = (
-                check for check in own if any(each.settings["enabled"] for each in variants(check.name, check.params))
-            )
             broken = {
-                check.name: running.examine(con, check, variants(check.name, check.params), judge, 0, now())
-                for check in enabled
+                check.name: running.why_broken(check, partial(try_out, check))
+                for check in own
+                if any(each.settings["enabled"] for each in variants(check.name, check.params))
             }
     for name, reason in broken.items():
         if reason:

@@ -13,7 +13,6 @@ from zooaudit.audit.check import run_checks
 from zooaudit.audit.failures import reason_of
 from zooaudit.audit.history import catch_up
 from zooaudit.audit.run import Run
-from zooaudit.checks import suites
 from zooaudit.core.errors import is_signal
 from zooaudit.core.summary import Summary
 from zooaudit.core.times import now
@@ -114,7 +113,6 @@ def read(run: Run, crawled: Crawled) -> Read:
         run.progress(f"Reading {count:,} files: {done / max(total, 1):.0%}")
 
     if count := crawled.counts["files to read"]:
-        run.pools.warm_up(suites.warm_up)
         progress(0, 1)
     return read_plans(crawled.plans, run.config.limits, run.pools.readers, run.writer.spool, progress)
 

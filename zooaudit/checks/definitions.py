@@ -13,6 +13,7 @@ from zooaudit import sql
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.rows import SEVERITIES
+from zooaudit.core.text import NOT_TEXT, to_text
 from zooaudit.core.wording import nearest
 from zooaudit.subjects import SUBJECTS
 
@@ -28,7 +29,7 @@ SUITE_KEYS = ("title", "advice", "category", "severity", "reads", "view")
 class Check:
     name: str
     query: str = ""
-    """For a suite, what gives the rows that it judges."""
+    """For a suite: the FROM clause of its view."""
     title: str = ""
     category: str = "validation"
     severity: str = "warning"
@@ -38,7 +39,7 @@ class Check:
     """Kinds of artifact, or `any`; its subjects are of the first. It runs when one of those changed, or the config;
     with none named, or if it uses `$as_of`, every time."""
     baseline: str | None = None
-    """The aspect of a lineage that accepting a finding re-anchors. Findings then follow the lineage, not the path."""
+    """Which baseline `accept` moves to the current version. Findings then follow the lineage, not the path."""
     compares: str | None = None
     """What its subjects are called, if they count in "compared N of M"."""
     grows_quietly: bool = False
@@ -52,12 +53,11 @@ class Check:
 def all_checks(config: Config) -> list[Check]:
     """A user's check replaces a built-in one of the same name. Settings for unknown ones are refused."""
     found = {name: built_in(name) for name in sql.folder("checks")}
-    for folders, suffix in (
-        (config.check_folders, ".sql"),
-        ((files("zooaudit.expectations"), *config.suite_folders), ".json"),
-    ):
-        for check in (check for folder in folders for check in _in_folder(folder, suffix)):
-            found[check.name] = check
+    found |= {
+        each.name: replace(each, is_built_in=True) for each in _in_folder(files("zooaudit.expectations"), ".json")
+    }
+    for folders, suffix in ((config.check_folders, ".sql"), (config.suite_folders, ".json")):
+        found |= {check.name: check for folder in folders for check in _in_folder(folder, suffix)}
     for settings in (config.checks, *(block.get("checks", {}) for block in config.artifacts)):
         for name, values in settings.items():
             if name not in found:
@@ -86,12 +86,16 @@ def _in_folder(folder: Traversable, suffix: str) -> Iterator[Check]:
     for file in sorted(folder.iterdir(), key=lambda file: file.name):
         if file.name.endswith(suffix) and not file.name.startswith("."):
             stem = file.name.removesuffix(suffix)
+            name = stem if suffix == ".sql" else f"expect_{stem}"
             try:
-                text = file.read_text(encoding="utf-8-sig")
-            except (OSError, UnicodeError) as error:
-                yield Check(stem if suffix == ".sql" else f"expect_{stem}", error=f"it cannot be read: {error}")
+                saved = to_text(file.read_bytes())
+            except OSError as error:
+                yield Check(name, error=f"it cannot be read: {error}")
+                continue
+            if saved is None:
+                yield Check(name, error=f"{NOT_TEXT}; save it as UTF-8")
             else:
-                yield _check(stem, text) if suffix == ".sql" else _suite(stem, text)
+                yield (_check if suffix == ".sql" else _suite)(name, saved.text.replace("\r\n", "\n"))
 
 
 def _check(name: str, text: str) -> Check:
@@ -119,14 +123,16 @@ def _check(name: str, text: str) -> Check:
     )
 
 
-def _suite(stem: str, text: str) -> Check:
-    name = f"expect_{stem}"
+def _suite(name: str, text: str) -> Check:
+    stem = name.removeprefix("expect_")
     try:
         suite = json.loads(text)
         meta = {"category": "expectation", **(suite.get("meta") or {})}
         view = ".".join('"{}"'.format(word.replace('"', '""')) for word in meta.get("view", stem).split("."))
     except (ValueError, AttributeError, TypeError) as error:
         return Check(name, category="expectation", error=f"it is not a suite in JSON: {error}")
+    if not suite.get("expectations"):
+        return Check(name, category="expectation", error="it has no expectation")
     if typo := _misspelt(meta, SUITE_KEYS):
         return Check(name, category="expectation", error=typo)
     return _described(name, meta, query=f"FROM {view}", suite=suite)

@@ -1,19 +1,22 @@
 """Decides which checks have anything new to look at, runs them, and records what they found."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
-from zooaudit.checks import running
+from zooaudit.checks import running, suite_results
 from zooaudit.checks.definitions import Check
-from zooaudit.checks.running import Judge
+from zooaudit.checks.suites import Judge
 from zooaudit.config.settings import Config
 from zooaudit.core.arrow import to_batch
 from zooaudit.core.ids import digest
 from zooaudit.store.check_settings import CheckSettings, settings_by_path
+from zooaudit.store.database import insert_arrow
 
 BROKEN = Check(
     "check_broken",
@@ -25,6 +28,8 @@ BROKEN = Check(
 
 
 class Ran(NamedTuple):
+    """A check that ran, under one of its settings. It is `retired` if it was turned off or removed."""
+
     check_name: str
     variant: int
     places: list[str]
@@ -52,6 +57,15 @@ def due(con: DuckDBPyConnection, checks: Sequence[Check], state: Mapping[str, st
     return found
 
 
+class Examined(NamedTuple):
+    """What the checks of one run found, before it is recorded."""
+
+    ran: list[Ran]
+    rows: list[pa.Table]
+    errors: dict[str, str | None]
+    """For every check, why it is broken."""
+
+
 def examine_all(
     con: DuckDBPyConnection,
     config: Config,
@@ -60,43 +74,49 @@ def examine_all(
     judge: Judge,
     run_id: int,
     as_of: datetime,
-) -> Callable[[], list[str]]:
-    """Examines now. The function that it returns records the findings, and names the broken checks."""
-    running.start(con)
+) -> Examined:
     variants_of, inputs = settings_by_path(con, config), due(con, checks, state)
-    ran: list[Ran] = []
-    errors: dict[str, str | None] = {}
-    for check in sorted(checks, key=lambda check: check.suite is not None):  # suites last: their process is starting
+    found = Examined([], [], dict.fromkeys(check.name for check in checks))
+
+    def examine(check: Check, variants: list[CheckSettings]) -> None:
+        if check.suite:
+            suite_results.refresh(con, check, judge)
+        found.rows.extend(running.examine(con, check, variants, run_id, as_of))
+
+    for check in sorted(checks, key=lambda check: check.suite is not None):  # their process may still be starting
         if check.name in inputs:
             variants = variants_of(check.name, check.params)
             enabled = any(variant.settings["enabled"] for variant in variants)
-            has_subjects = not check.reads or check.reads[0] in state
-            error = running.examine(con, check, variants, judge, run_id, as_of) if enabled and has_subjects else None
-            errors[check.name] = error
-            ran += _rows(check, variants, inputs[check.name], error, retired=not enabled)
-    names = {BROKEN.name, *(check.name for check in checks)}
+            # A suite runs on an empty view too, since it may expect some rows.
+            if enabled and (check.suite or not check.reads or check.reads[0] in state):
+                found.errors[check.name] = running.why_broken(check, partial(examine, check, variants))
+            found.ran.extend(_rows(check, variants, inputs[check.name], found.errors[check.name], retired=not enabled))
     for (name,) in con.execute("SELECT check_name FROM store.check_results").fetchall():
-        if name not in names:
-            ran += _rows(Check(name), [CheckSettings({}, [])], None, None, retired=True)
-    ran += _rows(BROKEN, [CheckSettings({}, [])], None, None, retired=False)
+        if name != BROKEN.name and name not in found.errors:
+            found.ran.extend(_rows(Check(name), [CheckSettings({}, [])], None, None, retired=True))
+    found.ran.extend(_rows(BROKEN, [CheckSettings({}, [])], None, None, retired=False))
+    return found
+
+
+def record(con: DuckDBPyConnection, found: Examined, run_id: int) -> None:
+    """Opens, updates and closes findings, in the caller's transaction."""
+    columns = ", ".join(f"{name} {kind}" for name, kind in running.COLUMNS.items())
+    con.execute(f"CREATE OR REPLACE TEMP TABLE examined (check_name VARCHAR, variant INTEGER, {columns})")
+    if found.rows:
+        insert_arrow(con, "examined", pa.concat_tables(found.rows))
     con.execute(
         """INSERT INTO examined BY NAME
         SELECT $check AS check_name, 0 AS variant, name AS subject, error IS NOT NULL AS failed,
                'broken ' || name AS cause,
                name || ' could not run: ' || error AS message, 'Check ' || name || ' is broken' AS title
         FROM (SELECT unnest($names::VARCHAR[]) AS name, unnest($errors::VARCHAR[]) AS error)""",
-        {"check": BROKEN.name, "names": [c.name for c in checks], "errors": [errors.get(c.name) for c in checks]},
+        {"check": BROKEN.name, "names": list(found.errors), "errors": list(found.errors.values())},
     )
-
-    def record() -> list[str]:
-        con.register("incoming", to_batch(Ran, ran))
-        con.execute("CREATE OR REPLACE TEMP TABLE ran AS FROM incoming")
-        con.unregister("incoming")
-        con.execute("SET VARIABLE run_id = ?", [run_id])
-        con.execute(sql.folder("derive")["findings"])
-        return [name for name, error in errors.items() if error]
-
-    return record
+    con.register("incoming", to_batch(Ran, found.ran))
+    con.execute("CREATE OR REPLACE TEMP TABLE ran AS FROM incoming")
+    con.unregister("incoming")
+    con.execute("SET VARIABLE run_id = ?", [run_id])
+    con.execute(sql.folder("derive")["findings"])
 
 
 def _rows(

@@ -1,13 +1,15 @@
-"""Runs checks into the temporary table `examined`, one row per subject. A broken check costs only itself."""
+"""Runs one check, and gives its rows as Arrow, so that the next check finds nothing left on the connection."""
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
+from zooaudit.checks import suite_results
 from zooaudit.checks.definitions import Check
 from zooaudit.store.check_settings import CheckSettings
 
@@ -33,51 +35,47 @@ COLUMNS = {
 """What a check may return. The first three are required, and any other column is ignored."""
 
 # A plain cast would take every number but 0 for true.
-_VERDICT = """CASE WHEN failed IS NULL OR failed::VARCHAR IN ('true', 'false', '0', '1') THEN failed::VARCHAR::BOOLEAN
-    ELSE error('its column `failed` must be true, false or NULL, not ' || failed::VARCHAR) END"""
-
-Judge = Callable[[Mapping[str, Any], Any], Any]
-"""From a suite and an Arrow table of its view to an Arrow table with such columns; ValueError if it is broken."""
-
-
-def start(con: DuckDBPyConnection) -> None:
-    columns = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
-    con.execute(f"CREATE OR REPLACE TEMP TABLE examined (check_name VARCHAR, variant INTEGER, {columns})")
+_VERDICT = """(CASE WHEN failed IS NULL OR failed::VARCHAR IN ('true', 'false', '0', '1') THEN failed::VARCHAR::BOOLEAN
+    ELSE error('its column `failed` must be true, false or NULL, not ' || failed::VARCHAR) END)"""
 
 
 def examine(
-    con: DuckDBPyConnection,
-    check: Check,
-    its_variants: Iterable[CheckSettings],
-    judge: Judge,
-    run_id: int,
-    as_of: datetime,
-) -> str | None:
-    """Returns why the check is broken, if it is. Not in a transaction, which a broken one would abort."""
+    con: DuckDBPyConnection, check: Check, variants: Iterable[CheckSettings], run_id: int, as_of: datetime
+) -> list[pa.Table]:
+    """The rows of the check under each of its settings. A suite's rows are its stored verdicts.
+
+    Call it outside a transaction, which a broken check would abort.
+    """
+    query = suite_results.VERDICTS if check.suite else _single_select(con, check.query)
+    optional = ", ".join(f"NULL::{kind} AS {name}" for name, kind in list(COLUMNS.items())[3:])
+    typed = ", ".join(f"{_VERDICT if name == 'failed' else name}::{kind} AS {name}" for name, kind in COLUMNS.items())
+    tables = []
+    for number, variant in enumerate(variants):
+        if variant.settings["enabled"]:
+            values = bound(query, {**variant.settings, "run_id": run_id, "as_of": as_of})
+            result = con.sql(
+                f"""SELECT $check_name AS check_name, {number} AS variant, {typed}
+                FROM (FROM ({query}\n) UNION ALL BY NAME (SELECT {optional} WHERE false))""",
+                params={**values, "check_name": check.name},
+            )
+            tables.append(result.to_arrow_table())
+    return tables
+
+
+def why_broken(check: Check, work: Callable[[], object]) -> str | None:
+    """Does the work of one check. If it fails through the check's own fault, returns the reason."""
     if check.error:
         return check.error
     try:
-        if check.suite:
-            con.register("judged", judge(check.suite, con.sql(check.query).to_arrow_table()))
-        query = "FROM judged" if check.suite else _single_select(con, check.query)
-        for number, variant in enumerate(its_variants):
-            if variant.settings["enabled"]:
-                con.execute(
-                    f"""INSERT INTO examined BY NAME
-                    SELECT $check_name AS check_name, {number} AS variant, subject, message,
-                           {_VERDICT} AS failed,
-                           COLUMNS('^({"|".join(list(COLUMNS)[3:])})$')
-                    FROM (FROM ({query}\n) UNION ALL BY NAME (SELECT NULL AS key WHERE false))""",
-                    {"check_name": check.name, **bound(query, {**variant.settings, "run_id": run_id, "as_of": as_of})},
-                )
+        work()
     except (duckdb.InterruptException, duckdb.FatalException):
         raise
     except duckdb.IOException:
         if check.is_built_in:  # ours touch no file but the warehouse, so this is the run's failure
             raise
-        return _undone(con, check, "it failed on reading or writing a file")
+        return "it failed on reading or writing a file"
     except (duckdb.Error, ValueError) as error:
-        return _undone(con, check, sql.cause(error))
+        return sql.cause(error)
     return None
 
 
@@ -92,8 +90,3 @@ def _single_select(con: DuckDBPyConnection, query: str) -> str:
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
         raise ValueError("a check must be one SELECT")
     return sql.unterminated(query)
-
-
-def _undone(con: DuckDBPyConnection, check: Check, reason: str) -> str:
-    con.execute("DELETE FROM examined WHERE check_name = ?", [check.name])
-    return reason

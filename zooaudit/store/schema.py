@@ -98,8 +98,8 @@ def stored_version(con: DuckDBPyConnection) -> int | None:
 
 
 def meta(con: DuckDBPyConnection, key: str) -> str | None:
-    row = con.execute("SELECT value FROM store.meta WHERE key = ?", [key]).fetchone()
-    return row[0] if row else None
+    rows = con.execute("SELECT value FROM store.meta WHERE key = ?", [key]).fetchall()
+    return rows[0][0] if rows else None
 
 
 def set_meta(con: DuckDBPyConnection, key: str, value: str) -> None:

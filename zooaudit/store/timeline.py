@@ -40,6 +40,18 @@ def locate(con: DuckDBPyConnection, config: Config, state: State) -> None:
     clock.correct_timeline(con)
 
 
+def place_skipped_files(con: DuckDBPyConnection, config: Config) -> None:
+    """Gives skipped files a lineage too: under a path pattern, one may be the new version of an artifact."""
+    for source in config.sources:
+        if source.patterns:
+            paths = con.execute(
+                """SELECT path FROM store.files ANTI JOIN store.places USING (source, path)
+                WHERE source = ? AND version_id IS NULL AND lead_path IS NULL""",
+                [source.name],
+            ).fetchall()
+            insert(con, "store.places", [place(config, source, path) for (path,) in paths])
+
+
 def changed(con: DuckDBPyConnection, step: str, *inputs: object) -> bool:
     """Whether the step's inputs differ from last time. Call it in the transaction that then does the step."""
     fingerprint = digest(*inputs)

@@ -103,7 +103,7 @@ WITH seen_subjects AS (
            count(*) FILTER (is_first_sight AND reason IS NULL) AS first_sights
     FROM all_subjects GROUP BY check_name
 ), reasons AS (
-    SELECT check_name, list({reason: reason, subjects: subjects} ORDER BY subjects DESC, reason)[:5] AS not_compared
+    SELECT check_name, list({reason: reason, subjects: subjects} ORDER BY subjects DESC, reason) AS not_compared
     FROM (SELECT check_name, reason, count(*) AS subjects FROM all_subjects WHERE reason IS NOT NULL GROUP BY ALL)
     GROUP BY check_name
 )

@@ -6,21 +6,30 @@
 -- highest_accuracy: The highest accuracy that it gives in %.
 -- first_year: Year of its oldest dated row; NULL if no row has a date.
 -- days_ahead: Days from the run that first saw the file to its newest dated row; negative for the past.
+-- undated_share: Share of its rows that have no date; NULL if none has one, or if it has under 20 rows.
+-- kept_share: Its rows as a share of those of the version before, at most 1; NULL if that had under 100.
 CREATE VIEW measurement_summaries AS
 WITH parts AS (
-    SELECT part_id, count(value) AS results, count(*) AS all_rows, min(value) FILTER (unit = 's') AS fastest_s,
+    SELECT part_id, count(value) AS results, count(*) AS all_rows, count(measured_at) AS dated_rows,
+           min(value) FILTER (unit = 's') AS fastest_s,
            max(value) FILTER (unit = 's') AS slowest_s, min(measured_at) AS first_at, max(measured_at) AS last_at
     FROM store.measurement_rows GROUP BY part_id
 ), accuracies AS (
     SELECT part_id, max(value) AS highest FROM store.measurement_rows
     WHERE unit = '%' AND regexp_matches(lower(metric), '^(acc|accuracy|top[-_ ]?[15])$') GROUP BY part_id
+), volumes AS (
+    SELECT version_id, lag(sum(all_rows)) OVER (PARTITION BY source, lineage ORDER BY seq) AS rows_before
+    FROM store.version_parts JOIN parts USING (part_id) GROUP BY version_id, source, lineage, seq
 )
 SELECT source, path, sum(results)::BIGINT AS results, sum(all_rows - results)::BIGINT AS failures,
        min(fastest_s) AS fastest_s, max(slowest_s) AS slowest_s, max(highest) AS highest_accuracy,
        year(min(first_at)) AS first_year,
-       date_diff('day', max(greatest(r.as_of, r.started_at)), max(last_at)) AS days_ahead
+       date_diff('day', max(greatest(r.as_of, r.started_at)), max(last_at)) AS days_ahead,
+       if(sum(dated_rows) > 0 AND sum(all_rows) >= 20, 1 - sum(dated_rows) / sum(all_rows), NULL) AS undated_share,
+       if(max(rows_before) >= 100, least(sum(all_rows) / max(rows_before), 1), NULL) AS kept_share
 FROM store.version_parts v
 JOIN parts USING (part_id)
+JOIN volumes USING (version_id)
 LEFT JOIN accuracies USING (part_id)
 JOIN store.runs r USING (run_id)
 WHERE is_current GROUP BY source, path;
