@@ -26,7 +26,7 @@ NO_WORKERS_S = 300.0
 
 @contextmanager
 def on_cluster(pools: Pools, address: str | None) -> Iterator[None]:
-    """Within it, the pools reads on that cluster. With no address it does nothing."""
+    """Sends the pools' reading to that cluster until the block ends. With no address it does nothing."""
     if not address:
         yield
         return
@@ -53,7 +53,10 @@ def on_cluster(pools: Pools, address: str | None) -> Iterator[None]:
 
 
 class Cluster(Workers):
-    """Dask itself runs a lost batch again. If it keeps killing its workers, each of its files is tried alone."""
+    """Dask itself runs a lost batch again. If it keeps killing its workers, each of its files is tried alone.
+
+    A file is blamed only when it has failed like that twice.
+    """
 
     share_disk = False
 
@@ -71,6 +74,7 @@ class Cluster(Workers):
 
         waiting, suspects = deque(batches), list[Item]()
         running: dict[Any, Sequence[Item]] = {}
+        killed_once: Sequence[Item] | None = None
         self._had_workers_at = time.monotonic()
         while waiting or running:
             try:
@@ -91,10 +95,13 @@ class Cluster(Workers):
                     raise self._lost() from None
                 except KilledWorker:
                     batch = running.pop(future)
-                    if alone and len(batch) == 1:
-                        yield Died(batch[0])
-                    else:
+                    if not alone or len(batch) > 1:
                         suspects += batch
+                    elif batch is killed_once:
+                        yield Died(batch[0])
+                    else:  # it may have been sent to a worker that was already dying
+                        killed_once = batch
+                        waiting.appendleft(batch)
                 else:
                     del running[future]
                     yield result
