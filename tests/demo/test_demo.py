@@ -85,7 +85,7 @@ def test_it_ends_with_the_last_mail_and_says_everywhere_that_it_is_simulated(dem
 def test_the_commands_to_try_next_work(demo, monkeypatch, capsys):
     (_, folder), *commands = map(shlex.split, demo.printed.partition("Try next:\n")[2].splitlines())
     monkeypatch.chdir(folder)
-    for (_, *arguments), expected in zip(commands, ("kiosk", "resnet34", "kept the network"), strict=True):
+    for (_, *arguments), expected in zip(commands, ("kiosk", "resnet34", "layers match:"), strict=True):
         assert invoke(arguments) == 0
         assert expected in capsys.readouterr().out
 

@@ -46,7 +46,8 @@ def test_a_graph_without_a_shape_takes_the_other_ones(diff):
     assert lines[0] == (
         "The networks differ: 2 convolutions and 0 dense layers in common, 1 only in the old and 1 only in the new."
     )
-    assert lines[-1] == "  only in the new: 1 x conv2d 5x5 16->16 on 28x28 pad 2"
+    assert lines[-2] == "  only in the new: 1 x conv2d 5x5 16->16 on 28x28 pad 2"
+    assert lines[-1].startswith("  Not compared across frameworks: wiring, activations")
 
 
 def test_unknown_shapes_give_no_verdict(diff):

@@ -22,6 +22,7 @@ SELECT is_conv, nodes, w.* FROM store.layers LEFT JOIN store.workload_rows w USI
 WHERE content_id = ? ORDER BY macs DESC, label
 """
 TOTALS = {"ops": "Operators", "parameters": "Parameters", "macs": "MACs"}
+NOT_COMPARED = "Not compared across frameworks: wiring, activations, other operators, and the values of weights."
 
 
 def compare(scratch: Scratch, old: Side, new: Side) -> Row:
@@ -47,8 +48,10 @@ def _model(scratch: Scratch, side: Side) -> Row:
 
 
 def _sized(scratch: Scratch, side: Side, model: Row, other: Row) -> Row:
-    """A graph with one input takes the shape given for the other's one input, or the only shape given, whatever it is
-    called; and if it has no shape at all, the one that the other states."""
+    """Reads a graph again with the other's input shape, since converters rename inputs and drop their shapes.
+
+    This applies only if both have one input. A shape that the user gave comes before one that a file states.
+    """
     given = scratch.input_shapes
     if len(model["inputs"]) != 1 or len(other["inputs"]) != 1:
         return model
@@ -98,20 +101,21 @@ def _converted(before: Row, after: Row) -> Row:
     macs = before["macs"], after["macs"]
     same: bool | None = None
     if unknown or None in macs:
-        summary = "Cannot tell whether the conversion kept the network, as shapes are unknown; give --input-shape"
+        summary = "Cannot tell whether the layers match, as shapes are unknown; give --input-shape"
     elif alone:
         olds, news = (sum(each[f"only_{side}"] for each in counts.values()) for side in sides)
         same, summary = False, f"The networks differ: {tally}, {olds:,} only in the old and {news:,} only in the new"
     elif not common:
-        summary = "Cannot tell whether the conversion kept the network, as neither has a convolution or a dense layer"
+        summary = "Cannot tell whether the layers match, as neither has a convolution or a dense layer"
     else:
-        same, summary = True, f"The conversion kept the network: {tally}"
+        same, summary = True, f"The convolutions and dense layers match: {tally}"
         summary += f", {macs[0]:,} MACs" if macs[0] == macs[1] else ", though the MACs differ"
     return {
         "same": same,
         "summary": f"{summary}.",
         **counts,
-        "lines": [f"only in the {side}: {row['nodes']} x {row['label']}" for side, row in alone],
+        "lines": [*(f"only in the {side}: {row['nodes']} x {row['label']}" for side, row in alone), NOT_COMPARED],
+        "compared": "the shapes of convolutions and dense layers",
         "changes": [
             {"change": f"only_{side}", **{key: row[key] for key in ("label", "nodes", "macs", "workload_id")}}
             for side, row in alone
