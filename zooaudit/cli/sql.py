@@ -1,5 +1,7 @@
 """`zooaudit sql`."""
 
+import re
+
 import click
 
 from zooaudit.cli import _options
@@ -7,7 +9,16 @@ from zooaudit.cli import _options
 FORMATS = ("table", "csv", "json", "parquet")
 
 
-@click.command("sql", short_help="Ask the warehouse, in SQL or by a cookbook query's name.")
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A query that starts with a comment would be taken for an option. No option has a space in its name."""
+        queries = [arg for arg in args if re.match(r"--[^=\s]*\s", arg)]
+        if queries and "--" not in args:
+            args = [*(arg for arg in args if arg not in queries), "--", *queries]
+        return super().parse_args(ctx, args)
+
+
+@click.command("sql", cls=_Command, short_help="Ask the warehouse, in SQL or by a cookbook query's name.")
 @click.argument("query", required=False)
 @_options.warehouse
 @click.option("--format", "form", type=click.Choice(FORMATS), help="By default a table, or what --output's name says.")
@@ -23,13 +34,15 @@ def command(
     output: str | None,
     as_json: bool,
 ) -> None:
-    """Run QUERY on the published warehouse: SQL, the name of a cookbook query or view, or - for standard input.
-    With none, list the views and queries and show how to connect.
+    """Run QUERY on the published warehouse: SQL, a .sql file, the name of a cookbook query or view, or - for standard
+    input. $as_of and $run_id are those of the last run, so a check runs as it is. With no QUERY, list the views and
+    queries and show how to connect.
 
     \b
     Examples:
       zooaudit sql "SELECT path, macs FROM models ORDER BY macs DESC"
       zooaudit sql models_using -p op_type=Softmax --format csv
+      zooaudit sql checks/short_log.sql -p least=5
     """
     from zooaudit import api
     from zooaudit.cli import _queries

@@ -16,9 +16,9 @@ SELECT version_id, concat_ws('.', op_type, attribute) AS subject, concat_ws(' ',
        v.path || ': ' || if(harmful = 1, c.message, counted(harmful, 'change') || ' to its operators') AS title,
        json_object('effect', effect, 'changes', [json_object(
            'change', change, 'field', concat_ws('.', op_type, attribute), 'before', before, 'after', after)]) AS details
-FROM changes c JOIN store.timeline v USING (version_id)
+FROM changes c JOIN history.artifacts v USING (version_id)
 UNION ALL BY NAME
 SELECT version_id, 'operators' AS subject, if(baseline_id IS NULL, NULL, false) AS failed,
        baseline_id IS NULL AS is_baseline
-FROM store.heads LEFT JOIN store.catalog_pairs USING (version_id)
+FROM baselines
 WHERE kind = 'catalog' AND version_id NOT IN (SELECT version_id FROM changes);

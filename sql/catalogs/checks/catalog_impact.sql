@@ -7,7 +7,7 @@ WITH touched AS (
     SELECT i.*, 'catalog ' || c.source || '/' || c.lineage AS cause,
            count(DISTINCT i.version_id) OVER (PARTITION BY catalog_version_id) AS models,
            count(DISTINCT i.message) OVER (PARTITION BY catalog_version_id) AS changes
-    FROM catalog_impact i JOIN store.timeline c ON c.version_id = i.catalog_version_id
+    FROM catalog_impact i JOIN history.artifacts c ON c.version_id = i.catalog_version_id
 ), watched AS (  -- whether any catalog of the framework has a baseline
     SELECT framework, bool_or(baseline_id IS NOT NULL) AS is_compared
     FROM store.heads JOIN store.parts USING (content_id) JOIN store.catalog_rows USING (part_id)

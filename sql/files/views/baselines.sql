@@ -1,5 +1,5 @@
--- The version of each lineage that is judged: its newest usable one among the paths that still exist. A lineage that
--- vanished whole keeps its head, since missing data resolves nothing, until its going is accepted.
+-- The head of each lineage: its newest usable version, from a path that still exists if there is one.
+-- A lineage whose files are all gone keeps its head until a user accepts that, since missing data resolves no finding.
 CREATE VIEW store.heads AS
 FROM store.timeline
 WHERE is_usable
@@ -8,8 +8,8 @@ QUALIFY row_number() OVER (PARTITION BY source, lineage ORDER BY is_present DESC
         SELECT (source, lineage) FROM store.accepted_versions JOIN store.timeline USING (version_id)
         WHERE aspect = 'presence'));
 
--- What a head may be compared with: the earlier usable versions of its lineage, from the last accepted one on. The
--- oldest of them is the anchor. Each version appears under two aspects, its kind and 'format', accepted separately.
+-- The earlier usable versions that a head may be compared with, from the last accepted one on. is_anchor marks the oldest.
+-- Each appears twice: under its kind, and under 'format'. A user accepts these two aspects separately.
 CREATE VIEW store.pasts AS
 WITH aspects AS (
     SELECT version_id AS head_id, source, lineage, kind, seq AS head_seq, unnest([kind, 'format']) AS aspect
@@ -23,3 +23,17 @@ FROM aspects h
 JOIN store.timeline t USING (source, lineage, kind)
 LEFT JOIN accepted a USING (source, lineage, aspect)
 WHERE t.is_usable AND t.seq < h.head_seq AND t.seq >= coalesce(a.accepted_seq, 0);
+
+-- One row per lineage: the version that drift checks judge, and the version that they compare it with.
+-- version_id: The newest usable version of the lineage.
+-- baseline_id: The first version, or the last accepted one; for graphs and catalogs, a later one that changed nothing
+--   that matters. NULL if there is none to compare with. Join it to the version_id of any history view.
+CREATE VIEW baselines AS
+WITH chosen AS (
+    SELECT version_id, baseline_id FROM store.catalog_pairs
+    UNION ALL
+    SELECT version_id, baseline_id FROM store.graph_baselines
+    UNION ALL
+    SELECT head_id, version_id FROM store.pasts WHERE is_anchor AND aspect NOT IN ('format', 'catalog', 'graph')
+)
+SELECT source, path, lineage, kind, version_id, baseline_id FROM store.heads LEFT JOIN chosen USING (version_id);

@@ -1,0 +1,42 @@
+"""The built-in checks that the manual offers as examples, and the view that they share with users' checks."""
+
+import re
+
+import pytest
+from samples.tuning import record
+
+from zooaudit import sql
+from zooaudit.store.schema import definitions
+
+EXAMPLES = ["source_unavailable", "unknown_field", "model_wrapped", "tuning_task_failed", "catalog_drift"]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_uses_only_public_names(name):
+    words = set(re.findall(r"[\w.]+", re.sub(r"--.*|'[^']*'", "", sql.folder("checks")[name])))
+    assert words & definitions().keys()
+    assert not [word for word in words if word.startswith("store.") or word == "getvariable"]
+
+
+def test_baselines_pairs_the_newest_version_with_the_first(zoo):
+    for cost in (1, 2, 3):
+        zoo.put("a.log", record(cost))
+        zoo.put("same.log", record(5))
+        zoo.audit(only=["file_archived"])
+    assert zoo.rows(
+        """SELECT b.path, new.best_cost_s, old.best_cost_s
+        FROM baselines b JOIN tuning_tasks new USING (version_id)
+        LEFT JOIN history.tuning_tasks old ON old.version_id = b.baseline_id ORDER BY ALL"""
+    ) == [("a.log", 3, 1), ("same.log", 5, None)]
+
+
+def test_a_check_meets_no_scratch_object(zoo):
+    (zoo.home / "own").mkdir()
+    (zoo.home / "own/scratch.sql").write_text(
+        """SELECT table_name AS subject, true AS failed, 'left behind' AS message
+        FROM information_schema.tables WHERE table_catalog = 'temp'"""
+    )
+    zoo.configure(top="workers = 0\ncheck_folders = ['own']")
+    zoo.put("a.log", record())
+    assert not zoo.audit(suites=True, only=["scratch", "file_damaged"]).reasons
+    assert zoo.findings("scratch") == []
