@@ -30,7 +30,7 @@ def test_a_stored_warehouse_of_each_format_upgrades_and_goes_on(version, tmp_pat
         writing(zoo.warehouse) as old,
         duckdb.connect(shutil.copy(empty_warehouse / "state/zoo.duckdb", tmp_path)) as new,
     ):
-        assert old.con.execute(TABLES).fetchall() == new.execute(TABLES).fetchall(), "see sql/migrations/README.md"
+        assert old.con.execute(TABLES).fetchall() == new.execute(TABLES).fetchall(), "see CONTRIBUTING.md"
         assert answers(old.con, golden) == golden
         assert list(integrity.defects(old.con, PART_TABLES)) == []
     zoo.put("best.log", log({16: 0.001}))
