@@ -98,6 +98,7 @@ def releases(tmp_path_factory, empty_warehouse):
     zoo.configure("[[artifact]]\nmatch = 'own.csv'\nchecks.series_slower = { kind = 'sparse', min_jump = 0.1 }\n")
     monthly = (rows(f"m{n}", f"board{n}", [10, *[None] * 29, 20 + n], noise=0) for n in range(9))
     zoo.put("monthly.csv", table(*monthly, rows("steady", "board0", [10] * 31, metric="accuracy", unit="%", noise=0)))
+    zoo.put("calm.csv", table(*(rows(f"calm{n}", "board0", [10], first=30) for n in range(12))))
     zoo.put("own.csv", table(rows("own", "desk", [10, 11.5], noise=0, first=20)))
     lines = (
         f"flags,pc,latency,{10 if n < 9 else 20},ms,{night(n)},{'all' if n < 9 else 'off'},job-{n},4\n"
@@ -127,4 +128,5 @@ def test_beyond_the_five_worst_causes_of_a_day_the_rest_are_one_incident(release
 def test_a_column_that_changed_is_a_suspect_unless_it_changes_every_night(releases):
     (finding,) = [f for f in releases.findings("series_slower") if f["path"] == "flags.csv"]
     assert json.loads(finding["details"])["notes"] == ["The column graph_opt went from all to off."]
+    assert finding["message"].endswith(". The column graph_opt went from all to off.")
     assert "flags is slower on pc with graph_opt off" in releases.column("SELECT title FROM incidents")

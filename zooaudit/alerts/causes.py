@@ -102,19 +102,21 @@ def title(group: Sequence[Slowdown], fleet: Fleet) -> str:
 
     everything = fleet.having(("any",), group)
     if len(models) == 1:
-        peers, steady = fleet.having(("model", model), group), "models"
+        peers, steady = fleet.having(("model", model), group), "model"
         under = f" under {runtime}" if one_runtime and len({each.runtime for each in peers}) > 1 else ""
         sentence = f"{model} is {word} on {_share(devices, peers, fleet.slower, 'device')}{under}"
     else:
         peers, where, steady = everything, f" on {counted(len(devices), 'device')}", ""
         if len(devices) == 1:
-            peers, where, steady = fleet.having(("device", device), group), on_platform, "devices"
+            peers, where, steady = fleet.having(("device", device), group), on_platform, "device"
         elif one_runtime:
-            peers, where, steady = fleet.having(("runtime", runtime), group), f" on {runtime}", "runtimes"
+            peers, where, steady = fleet.having(("runtime", runtime), group), f" on {runtime}", "runtime"
         sentence = f"{_share(models, peers, fleet.slower, 'model').capitalize()} are {word}{where}"
     own_days = Counter(each.day for each in group)
     is_alone = all(fleet.slower_on_day[day] == count for day, count in own_days.items())
-    return sentence + why + (f"; the other {steady} are steady" if is_alone and len(peers) < len(everything) else "")
+    if is_alone and any(getattr(each, steady) for each in everything - peers):
+        return f"{sentence}{why}; the other {steady}s are steady"
+    return sentence + why
 
 
 def _traits(series: Series) -> list[Trait]:

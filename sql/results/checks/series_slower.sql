@@ -58,7 +58,7 @@ SELECT series_id, version_id, line, name AS subject, 'level' AS key, true AS fai
               if(pattern = 'creep', ', creeping since about ', ' since '), began_at::DATE,
               ', with a further step on ' || further_at::DATE,
               '; newest ' || nullif(quantity(last_value, unit), quantity(after, unit)),
-              format(' (usual noise {:.1f}%)', 100 * usual_noise)) AS message,
+              format(' (usual noise {:.1f}%)', 100 * usual_noise), '. ' || main_note) AS message,
        -- `alerts/slowdowns.py` groups these findings and writes their title. When the first step is undone and a later
        -- one stands, the cause changes, so that the finding starts anew and can join the later step's incident.
        concat('slower on ', coalesce(store.platform(device, runtime), source),

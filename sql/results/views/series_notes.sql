@@ -36,7 +36,8 @@ SELECT series_id, name, old, new,
           NOT list_bool_or([pair[1] = pair[2] FOR pair IN list_zip(earlier[:-2], earlier[2:])])) AS is_routine
 FROM context_columns WHERE old <> new;
 
--- What else changed when a series got worse, for the same list: `notes` are sentences, and `suspects` end a title.
+-- What else changed when a series got worse, for the same list: `notes` are sentences, `suspects` end a title, and
+-- `main_note` is the sentence about the first suspect.
 CREATE MACRO store.changed_with(slowdowns) AS TABLE
 WITH windows AS (
     SELECT w.series_id, w.last_good_at, w.first_bad_at, lower(s.model) AS model, lower(s.device) AS device, s.runtime
@@ -69,7 +70,8 @@ WITH windows AS (
         ELSE coalesce(e.runtime = w.runtime, true) END
 )
 SELECT series_id, list(sentence ORDER BY place, sentence DESC)[:6] AS notes,
-       (list(suspect ORDER BY place, sentence DESC) FILTER (suspect IS NOT NULL))[:6] AS suspects
+       (list(suspect ORDER BY place, sentence DESC) FILTER (suspect IS NOT NULL))[:6] AS suspects,
+       first(sentence ORDER BY place, sentence DESC) FILTER (suspect IS NOT NULL) AS main_note
 FROM sentences GROUP BY series_id;
 
 -- For each benchmark that has regressed, a profile of its model and device from before the slowdown and a slower one
