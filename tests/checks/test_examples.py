@@ -6,6 +6,7 @@ import pytest
 from samples.tuning import record
 
 from zooaudit import sql
+from zooaudit.cli import invoke
 from zooaudit.store.schema import definitions
 
 EXAMPLES = ["source_unavailable", "unknown_field", "model_wrapped", "tuning_task_failed", "catalog_drift"]
@@ -40,3 +41,14 @@ def test_a_check_meets_no_scratch_object(zoo):
     zoo.put("a.log", record())
     assert not zoo.audit(suites=True, only=["scratch", "file_damaged"]).reasons
     assert zoo.findings("scratch") == []
+
+
+def test_the_sql_command_runs_a_check_as_it_is(zoo, capsys):
+    text = "-- title: Late\n-- params: days = 2\nSELECT ($as_of + to_days($days))::DATE AS day, $run_id AS run;\n"
+    file = zoo.home / "late.sql"
+    file.write_text(text, encoding="utf-8-sig")
+    zoo.put("a.log", record())
+    zoo.audit(only=["file_archived"])
+    for arguments, day in (([text], "03-03"), ([str(file)], "03-03"), ([text, "-p", "as_of=2031-05-01"], "05-03")):
+        assert invoke(["sql", *arguments, "--warehouse", str(zoo.warehouse), "--format=csv"]) == 0
+        assert capsys.readouterr().out.split() == ["day,run", f"2031-{day},1"]

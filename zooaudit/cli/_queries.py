@@ -1,11 +1,13 @@
 """Resolves a query and delivers its rows in some format."""
 
+import os
 import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -16,6 +18,8 @@ from zooaudit import sql
 from zooaudit.cli._output import is_terminal, say, say_all, say_json
 from zooaudit.cli._terminal import table
 from zooaudit.core.errors import UsageError
+from zooaudit.core.text import NOT_TEXT, to_text
+from zooaudit.core.times import utc
 from zooaudit.core.wording import counted, nearest
 
 TERMINAL_ROWS = 1000
@@ -44,7 +48,9 @@ def overview(con: DuckDBPyConnection, as_json: bool) -> None:
 
 def resolve(con: DuckDBPyConnection, query: str, params: Sequence[str]) -> tuple[str, dict[str, Any]]:
     text = sys.stdin.read() if query == "-" else query
-    if re.fullmatch(r"[\w.-]+", query) and query != "-":
+    if query.endswith(".sql") and os.path.isfile(query):  # noqa: PTH113  # Path raises for a long query
+        text = _saved(Path(query))
+    elif re.fullmatch(r"[\w.-]+", query) and query != "-":
         views = [name for name, _ in con.execute(VIEWS).fetchall()]
         name = query.replace("-", "_")
         if name not in sql.folder("queries") and name.removeprefix("history.") not in views:
@@ -86,7 +92,24 @@ def deliver(
         raise UsageError(f"Cannot write {output}: {error.strerror}.") from None
 
 
+def _saved(file: Path) -> str:
+    try:
+        saved = to_text(file.read_bytes())
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+    if saved is None:
+        raise UsageError(f"Cannot read {file}: {NOT_TEXT}; save it as UTF-8.")
+    return saved.text
+
+
 def _typed(text: str, default: Any) -> Any:
+    if isinstance(default, datetime):
+        try:
+            return utc(datetime.fromisoformat(text))
+        except ValueError:
+            raise UsageError(
+                f"`{text}` is not a time such as 2031-03-01T02:00, which that parameter must be."
+            ) from None
     if not isinstance(default, int | float):
         return text
     try:
