@@ -18,7 +18,7 @@ Answer = TypeVar("Answer")
 def call(
     flow: Flow[..., Any], answer: type[Answer], config: Config, parameters: Mapping[str, Any], server: Server | None
 ) -> Answer:
-    """An incomplete run is a failure to Prefect, and an answer to our caller."""
+    """Runs the flow and returns its result, also for an incomplete run, which Prefect records as failed."""
     try:
         with connected(server):
             outcome: Any = flow(**parameters, return_state=True).result(raise_on_failure=False)

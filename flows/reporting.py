@@ -1,4 +1,4 @@
-"""What Prefect's UI shows of a run besides its stages: the summary, and the overdue runs that it stands in for."""
+"""Shows a run's summary in Prefect's UI, and cancels overdue runs that it makes unnecessary."""
 
 import re
 from contextlib import suppress

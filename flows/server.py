@@ -49,7 +49,7 @@ class Server:
                 stdout=output,
                 stderr=output,
                 pass_fds=[listener.fileno()],
-                start_new_session=True,  # Ctrl-C must not stop it before the runs have said how they ended
+                start_new_session=True,  # block Ctrl-C, so that an interrupted run can record its state
             )
 
     def is_running(self) -> bool:
@@ -79,7 +79,7 @@ class Server:
 
 @contextmanager
 def local_server(home: Path, port: int) -> Iterator[Server]:
-    """One that schedules, unlike the embedded one. `home` has its database, its log and the file `login`."""
+    """Starts a server with a scheduler and a UI. `home` holds its database, its log and the file `login`."""
     log = home / "server.log"
     # By default the server unpacks its UI into site-packages, which is not ours to write to.
     defaults = {"PREFECT_HOME": str(home), "PREFECT_UI_STATIC_DIRECTORY": str(home / "ui")}

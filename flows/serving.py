@@ -28,7 +28,7 @@ from zooaudit.store.faults import explained
 
 
 def serve(config: Config, parameters: Mapping[str, Any], name: str, port: int | None, progress: Progress) -> None:
-    """Until SIGTERM or Ctrl-C. `config.schedule` has the cron and its zone; `parameters` are those of the flow."""
+    """Serves until SIGTERM or Ctrl-C. `config.schedule` has the cron and its zone; `parameters` go to the flow."""
     cron, zone = config.schedule["cron"], config.schedule["timezone"]
     try:
         schedule = Cron(cron, timezone=zone)
@@ -83,7 +83,7 @@ def _server(config: Config, port: int | None, progress: Progress) -> Iterator[Se
 
 @contextmanager
 def _runner(name: str) -> Iterator[Runner]:
-    """Prefect's own choice of folder is /tmp/runner_storage, where only the first user who served a flow may write."""
+    """A runner with its own folder. Prefect's default, /tmp/runner_storage, is writable only for its first user."""
     with tempfile.TemporaryDirectory(prefix="zooaudit-") as folder:
         usual, tempfile.tempdir = tempfile.tempdir, folder
         try:
@@ -120,7 +120,7 @@ def _fail_quietly(config: Config, reason: str) -> None:
 
 @contextmanager
 def _stopped_by_ctrl_c() -> Iterator[None]:
-    """As by SIGTERM, on which the runner cancels the run under way and pauses the schedule."""
+    """Treats Ctrl-C like SIGTERM, on which the runner cancels the current run and pauses the schedule."""
     before = signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
     try:
         yield

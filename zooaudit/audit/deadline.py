@@ -13,7 +13,7 @@ AGAIN_S = 1
 
 
 class Overdue(BaseException):
-    """Not an Exception, so that no guard around one file or check takes it for that one's failure."""
+    """It is no Exception, so that code that catches the errors of one file or check does not catch it."""
 
 
 class Deadline:
@@ -26,7 +26,7 @@ class Deadline:
             raise Overdue
 
     def checking(self, progress: Callable[[str], None]) -> Callable[[str], None]:
-        """Makes each report of progress a place to stop at."""
+        """Wraps `progress`, so that each call also tests the deadline."""
 
         def checked(step: str) -> None:
             self.check()
@@ -36,7 +36,11 @@ class Deadline:
 
     @contextmanager
     def enforced(self, stop_query: Callable[[], None], stop_workers: Callable[[], None]) -> Iterator[None]:
-        """Only the main thread can be signalled. Any other stops with its query, its workers or at the next `check`."""
+        """Stops the block at the deadline.
+
+        Only the main thread can get a signal. Other threads stop when their query or workers do, or at the next
+        `check`.
+        """
         if not self.minutes:
             yield
             return
@@ -53,7 +57,7 @@ class Deadline:
                     stop_workers()
 
         def on_signal(_: int, frame: FrameType | None) -> None:
-            # Raised into a block that is being left, it would skip that block's clean-up. The signal comes again.
+            # Raising now would skip the cleanup of the block that is ending. The signal will come again.
             is_leaving = sys.exception() is not handled or (frame and frame.f_globals.get("__name__") == "contextlib")
             if not (ended.is_set() or is_leaving):
                 self.check()

@@ -18,7 +18,7 @@ from zooaudit.subjects import SUBJECTS
 
 
 def fingerprints(con: DuckDBPyConnection, config: Config) -> dict[str, str]:
-    """Of each kind of artifact that the warehouse has, of `any`, and of the `rules`: config, accepts, dates, SQL."""
+    """One for each kind of artifact, one for `any` kind, and one for the `rules`: config, accepts, dates and SQL."""
     kinds = con.execute(
         """SELECT coalesce(kind, 'rejected'), bit_xor(hash(v.version_id, content_id, f.path, f.version_id))::VARCHAR
         FROM store.versions v JOIN store.contents USING (content_id) LEFT JOIN store.files f USING (source, path)

@@ -69,5 +69,5 @@ def dry_run(config: Config, as_of: datetime | None, progress: Progress) -> DryRu
 
 
 def _inside(config: Config, url: str) -> list[str]:
-    """The real warehouse, if it lies in this source."""
+    """A glob that excludes the real warehouse, if that lies inside this source."""
     return [config.warehouse.relative_to(url).as_posix()] if config.warehouse.is_relative_to(url) else []

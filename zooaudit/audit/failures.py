@@ -15,7 +15,7 @@ _MARK = "zooaudit_reported"
 
 @contextmanager
 def reported(config: Config, *, mail: bool) -> Iterator[None]:
-    """Whoever stops a run with a signal knows that already, so it is not mailed."""
+    """Reports an error that leaves the block. A signal is not mailed, since its sender already knows."""
     try:
         yield
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Lets Ctrl-C and SIGTERM through to a run that is inside a long query, where Python's handlers get no turn."""
+"""Lets Ctrl-C and SIGTERM stop a long query. Python's own signal handlers only run after a query has ended."""
 
 import signal
 import socket
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def interruptible(stop_query: Callable[[], None]) -> Iterator[None]:
-    """Python writes each signal's number to a socket at once, on which a thread can act."""
+    """Calls `stop_query` from a thread, which waits on the socket where Python writes the number of each signal."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -25,7 +25,7 @@ OLDEST = timedelta(days=2)
 
 
 def warehouse(config: Config, deep: bool) -> Iterator[Diagnosis]:
-    """There are two databases, the published one and the writer's own, and each can be restored from the other."""
+    """Verifies the published database and the private one. Either can be restored from the other."""
     folder = config.warehouse
     has_private, has_published = (folder / "state" / NAME).exists(), (folder / NAME).exists()
     if not (has_private or has_published or (folder / NAME).is_symlink()):
@@ -65,13 +65,13 @@ def warehouse(config: Config, deep: bool) -> Iterator[Diagnosis]:
 
 
 def known_sources(config: Config) -> list[SourceConfig]:
-    """Those of the last run, for a set-up whose zoo is only ever named on the command line."""
+    """The sources of the last run, for users who name their zoo on the command line and not in a config."""
     query = "SELECT source, url FROM store.sources WHERE last_run = (SELECT max(last_run) FROM store.sources)"
     return [SourceConfig(name=name, url=url) for name, url in _rows(config, f"{query} ORDER BY ALL")]
 
 
 def rehashed(config: Config, name: str, source: Source, entries: Mapping[str, Entry]) -> Iterator[Diagnosis]:
-    """Lines added to a file since the last run are no fault; any other difference is named."""
+    """Hashes the source's files again and names those that differ. A file that only grew is fine."""
     query = "SELECT path, size, sha256 FROM store.files WHERE source = ? AND sha256 IS NOT NULL ORDER BY path"
     files = _rows(config, query, name)
     wrong, archived = [], 0

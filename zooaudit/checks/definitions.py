@@ -36,12 +36,14 @@ class Check:
     advice: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     reads: tuple[str, ...] = ()
-    """Kinds of artifact, or `any`; its subjects are of the first. It runs when one of those changed, or the config;
-    with none named, or if it uses `$as_of`, every time."""
+    """The kinds of artifact that it reads, or `any`. The first is the kind that it judges.
+
+    The check runs when such a file or the config has changed. With no kinds, or with `$as_of`, it runs every time.
+    """
     baseline: str | None = None
     """Which baseline `accept` moves to the current version. Findings then follow the lineage, not the path."""
     compares: str | None = None
-    """What its subjects are called, if they count in "compared N of M"."""
+    """A plural such as `graphs`. If it is set, the check's subjects count in the run's "compared N of M"."""
     grows_quietly: bool = False
     """Further findings join an open incident without a mail."""
     suite: Mapping[str, Any] | None = None

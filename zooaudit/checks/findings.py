@@ -47,7 +47,7 @@ class Ran(NamedTuple):
 
 
 def due(con: DuckDBPyConnection, checks: Sequence[Check], state: Mapping[str, str]) -> dict[str, str | None]:
-    """The checks to run, each with the fingerprint of its inputs. `state` has one for each kind that the zoo has."""
+    """The checks that have to run, each with a fingerprint of its inputs."""
     last = dict(con.execute("SELECT check_name, inputs FROM store.check_results WHERE error IS NULL").fetchall())
     found = {}
     for check in checks:

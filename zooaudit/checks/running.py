@@ -71,7 +71,7 @@ def why_broken(check: Check, work: Callable[[], object]) -> str | None:
     except (duckdb.InterruptException, duckdb.FatalException):
         raise
     except duckdb.IOException:
-        if check.is_built_in:  # ours touch no file but the warehouse, so this is the run's failure
+        if check.is_built_in:  # built-in checks read only the warehouse, so the run itself has failed
             raise
         return "it failed on reading or writing a file"
     except (duckdb.Error, ValueError) as error:
@@ -80,7 +80,7 @@ def why_broken(check: Check, work: Callable[[], object]) -> str | None:
 
 
 def bound(query: str, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of the values that the query asks for; DuckDB refuses any other."""
+    """Keeps only the values that the query uses, because DuckDB refuses any other."""
     names = sql.parameters(query)
     return {name: value for name, value in values.items() if name in names}
 

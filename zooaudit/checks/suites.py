@@ -130,7 +130,7 @@ def _batches() -> Any:
     from great_expectations.data_context.types.base import ProgressBarsConfig
     from tqdm import tqdm
 
-    tqdm.set_lock(threading.RLock())  # its own is a named semaphore, which Python warns of when this process is stopped
+    tqdm.set_lock(threading.RLock())  # the default lock prints a warning when this process is stopped
     logging.getLogger("great_expectations").setLevel(logging.CRITICAL)
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)

@@ -54,7 +54,7 @@ def zooaudit() -> None:
 
 
 def main() -> None:
-    # As an exception, SIGTERM unwinds: workers stop, and so does Prefect's embedded server, which waits for atexit.
+    # Turn SIGTERM into an exit, so that cleanup runs and stops the workers and Prefect's embedded server.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -43,7 +43,7 @@ def say_json(value: Any) -> None:
 
 @contextmanager
 def shown_progress() -> Iterator[Callable[[str], None]]:
-    """On a terminal, one line that each step overwrites. Elsewhere, only that the command has to wait."""
+    """Shows each step on one line of a terminal. Without a terminal, it shows only notices."""
     live = is_terminal(sys.stderr)
 
     def progress(step: str) -> None:

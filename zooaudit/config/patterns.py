@@ -65,7 +65,7 @@ def natural_key(version: str) -> str:
 
 
 def _translate(text: str, named: set[str] | None) -> str:
-    """`named` holds the captures so far; None makes a plain glob."""
+    """Turns a glob into a regular expression. `named` collects the names of captures; None allows no capture."""
     pieces = []
     for token in _TOKEN.finditer(text):
         piece, name = token[0], token[1]
@@ -86,7 +86,7 @@ def _translate(text: str, named: set[str] | None) -> str:
 def _capture(name: str, rule: str | None, named: set[str]) -> str:
     if name == "date":
         rule = re.sub(r"%.|.", _directive, rule) if rule else DATE
-    # A name that is used again is captured as `name__N`: it leaves the lineage too, and the first gives the value.
+    # A repeated name is captured as `name__N`. It is left out of the lineage too, but the first one gives the value.
     group = f"{name}__{len(named)}" if name in named else name
     named.add(group)
     return f"(?P<{group}>{rule or '[^/]+'})"

@@ -32,7 +32,7 @@ def json_schema() -> dict[str, Any]:
 
 @cache
 def _adapter(*, described: bool = False) -> TypeAdapter[list[Settings]]:
-    """Of a list, because pydantic takes these options only for a type that is no class."""
+    """Validates a list of settings, because pydantic accepts these options only for a type that is not a class."""
     return TypeAdapter(list[Settings], config=ConfigDict(extra="forbid", use_attribute_docstrings=described))
 
 

@@ -14,5 +14,5 @@ class UsageError(ZooauditError):
 
 
 def is_signal(error: BaseException) -> bool:
-    """During a query, DuckDB drops what a signal handler raised, such as KeyboardInterrupt, and raises this."""
+    """Whether a signal caused the error. During a query, DuckDB raises its own error in place of KeyboardInterrupt."""
     return type(error) is RuntimeError and str(error) == "Query interrupted"

@@ -1,4 +1,4 @@
-"""Ids made from what they stand for, so that any order of arrival gives the same ones."""
+"""Ids are hashes of what they identify, so they do not depend on the order in which files arrive."""
 
 import hashlib
 import json

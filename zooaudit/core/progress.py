@@ -1,4 +1,4 @@
-"""How long work says what it is doing."""
+"""Progress messages of commands that take a while."""
 
 from collections.abc import Callable
 

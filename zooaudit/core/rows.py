@@ -10,7 +10,7 @@ Micros = Annotated[int, "timestamp"]
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
-"""Gravest first."""
+"""The most severe comes first."""
 
 
 class Problem(NamedTuple):

@@ -16,7 +16,7 @@ MOST_FIELDS = 500
 
 
 class Fields:
-    """Show it records before they are validated, so that a changed type is seen; then yield its `fields`."""
+    """Call `observe` on each record before validating it, so that a changed type is seen. Then yield `fields`."""
 
     def __init__(self, schema: Schema, prefix: str = "") -> None:
         self._root = schema.document

@@ -21,13 +21,13 @@ class Header(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def column_name(written: str) -> str:
-    """`Task Duration (µs)` and `task_duration(us)` are both the latter."""
+    """One spelling for a column: `Task Duration (µs)` becomes `task_duration(us)`."""
     name = written.strip().strip("\ufeff").lower().replace("µ", "u").replace("μ", "u")
     return re.sub(r"[\s_-]+", "_", name).replace("_(", "(").strip("_")
 
 
 def parse_header(line: str) -> Header:
-    """NumPy writes the header behind a `#`."""
+    """Finds the delimiter and the column names. A leading `#`, which NumPy writes, is ignored."""
     delimiter = max(DELIMITERS, key=line.count)
     line = re.sub(r"^# ?(?=[^\W\d])", "", line)
     try:

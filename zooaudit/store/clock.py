@@ -1,4 +1,4 @@
-"""Finds wrong times. The order of runs, and of commits, is certain; what their clocks said is not."""
+"""Corrects times from a wrong clock. The order of runs and commits is known, so their times must follow it."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -39,18 +39,21 @@ class Correction(NamedTuple):
 
 
 def horizon(con: DuckDBPyConnection) -> datetime:
-    """A later date is in the future. It never moves back, so a clock that is behind withdraws no result."""
+    """The time after which a date counts as in the future.
+
+    It never moves back, so results stay valid when the clock is set back.
+    """
     [(latest,)] = con.execute("SELECT max(as_of) FROM store.runs").fetchall()
     return latest + LEEWAY if latest and latest < datetime.max - LEEWAY else datetime.max
 
 
 def state(con: DuckDBPyConnection) -> str:
-    """Changes when the passing of time alone changes which dates are believed."""
+    """A value that changes when a date that was in the future no longer is."""
     return str((_run_corrections(con), con.execute(NEXT_TO_COME, {"horizon": horizon(con)}).fetchall()))
 
 
 def correct_timeline(con: DuckDBPyConnection) -> None:
-    """Gives each version that only a run or a commit dates a time that fits its place in the order."""
+    """Corrects the versions whose time comes from a run or a commit, and contradicts their order."""
     con.execute("CREATE OR REPLACE TEMP TABLE corrections (version_id BIGINT, version_at TIMESTAMP)")
     for run_id, time in _run_corrections(con):
         con.execute(
@@ -73,7 +76,7 @@ def in_order(times: Sequence[datetime]) -> list[datetime]:
     for left, right in pairwise(kept):
         for at in range(left + 1, right):
             result[at] = times[left] + (times[right] - times[left]) * (at - left) / (right - left)
-    # At either end, the readings of a clock that stays wrong keep their distance, so that nights stay nights.
+    # At either end, wrong times keep their distance from each other, so that nightly runs stay a day apart.
     for at in reversed(range(kept[0])):
         result[at] = result[at + 1] - max(times[at + 1] - times[at], SECOND)
     for at in range(kept[-1] + 1, len(times)):
@@ -82,7 +85,7 @@ def in_order(times: Sequence[datetime]) -> list[datetime]:
 
 
 def _longest_in_order(times: Sequence[datetime]) -> list[int]:
-    """The positions of a longest subsequence that never goes back. In a tie, the later reading is believed."""
+    """The positions of the longest sequence of times that never goes back. In a tie, later entries win."""
     ends: list[int] = []
     before: list[int | None] = []
     for at, time in enumerate(times):

@@ -1,4 +1,4 @@
-"""Connections to DuckDB, set up the same way everywhere, and the few idioms that all callers use."""
+"""Opens DuckDB with our settings, and has helpers for transactions and inserts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -25,7 +25,10 @@ def connect(file: Path | None = None, *, read_only: bool = False, memory_mb: int
 
 @contextmanager
 def transaction(con: DuckDBPyConnection) -> Iterator[None]:
-    """Let errors pass through it: after a failed statement DuckDB's COMMIT keeps nothing and says nothing."""
+    """Commits at the end of the block, or rolls back.
+
+    Do not catch SQL errors inside it: after a failed statement, DuckDB's COMMIT silently discards everything.
+    """
     con.begin()
     try:
         yield

@@ -1,4 +1,4 @@
-"""Makes files, and the folders that name them, outlast a loss of power."""
+"""Flushes files and folders to disk, so that they survive a power cut."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Puts a failure of the disk or the database into one sentence. Any other error is a bug, and keeps its traceback."""
+"""Explains a disk or database error in one sentence. Any other error is a bug, and keeps its traceback."""
 
 import errno
 import os

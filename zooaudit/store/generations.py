@@ -44,7 +44,7 @@ def sweep(folder: Path) -> None:
 
 
 def prune(folder: Path, keep: int) -> None:
-    """Removes all but the newest, sparing any that is open or that a user wrote to."""
+    """Removes old generations, except those that are open or that a user wrote to."""
     for generation in _generations(folder)[:-keep]:
         if not touched(generation) and not _is_open_here(generation / NAME):
             with suppress(OSError), (generation / NAME).open("r+b") as file:
@@ -54,7 +54,7 @@ def prune(folder: Path, keep: int) -> None:
 
 
 def written_to(folder: Path) -> list[Path]:
-    """The generations that are kept for good."""
+    """The generations that a user has changed. They are never removed."""
     return [generation for generation in _generations(folder) if touched(generation)]
 
 
@@ -70,7 +70,7 @@ def _generations(folder: Path) -> list[Path]:
 
 
 def _is_open_here(file: Path) -> bool:
-    """A process does not meet its own locks, and probing for one would drop it."""
+    """Whether this process has the file open. Testing the lock cannot tell, and would release it."""
     with suppress(OSError):
         status = file.stat()
         for descriptor in Path("/dev/fd").iterdir():

@@ -1,4 +1,4 @@
-"""Verifies a warehouse, which has no foreign keys: every row leads to an artifact, and none went since it landed."""
+"""Verifies that every row belongs to an artifact, and that no row was lost. There are no foreign keys to do that."""
 
 from collections.abc import Iterable, Iterator
 
@@ -62,7 +62,7 @@ def _miscounts(con: DuckDBPyConnection, table: str) -> Iterator[str]:
 
 
 def _unlisted(con: DuckDBPyConnection) -> Iterator[str]:
-    """Only after a run that finished: the timeline is derived, and lags behind one that was killed."""
+    """Current versions that have no file. It looks only after a finished run: a killed one leaves an old timeline."""
     rows = con.execute(
         """SELECT source, path FROM store.timeline ANTI JOIN store.files USING (source, path)
         WHERE is_current AND (SELECT arg_max(finished_at IS NOT NULL, run_id) FROM store.runs) ORDER BY ALL LIMIT ?""",

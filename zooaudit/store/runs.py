@@ -11,7 +11,7 @@ from zooaudit.store.database import transaction
 
 
 def begin(con: DuckDBPyConnection, command: str, as_of: datetime, next_due_at: datetime | None = None) -> int:
-    """A run counts as interrupted until it says otherwise, so one that is killed needs no cleaning up."""
+    """Records a new run as interrupted, until `finish` or `fail` changes that. So a killed run needs no cleanup."""
     with transaction(con):
         run_id: int = con.execute("SELECT coalesce(max(run_id), 0) + 1 FROM store.runs").fetchall()[0][0]
         last = con.execute("SELECT next_due_at FROM store.runs ORDER BY run_id DESC LIMIT 1").fetchone()
@@ -74,6 +74,6 @@ def finish(con: DuckDBPyConnection, summary: Summary) -> None:
 
 
 def clock(con: DuckDBPyConnection) -> datetime:
-    """Now, as the audit counts it: the time that the last run stood for, and what has passed since it started."""
+    """The last run's `as_of` time, plus the real time that has passed since that run started."""
     row = con.execute("SELECT as_of, started_at FROM store.runs ORDER BY run_id DESC LIMIT 1").fetchone()
     return row[0] + (now() - row[1]) if row else now()

@@ -54,7 +54,7 @@ def format_version() -> int:
 
 
 def create(con: DuckDBPyConnection, *, only_for: Iterable[str] | None = None) -> None:
-    """Everything, or just what some queries need."""
+    """Creates all tables, views and macros, or only those that the queries in `only_for` use."""
     con.execute("CREATE SCHEMA IF NOT EXISTS store; CREATE SCHEMA IF NOT EXISTS history")
     names = definitions() if only_for is None else [name for query in only_for for name in _uses(query)]
     for definition in _in_order(names, set()):
@@ -85,7 +85,7 @@ def prepare(con: DuckDBPyConnection) -> None:
 
 
 def stored_version(con: DuckDBPyConnection) -> int | None:
-    """None for an empty database. One that a newer release wrote is refused."""
+    """The warehouse's format, or None for an empty database. Raises an error if a newer release wrote it."""
     if not con.execute("FROM duckdb_tables() WHERE schema_name = 'store' AND table_name = 'meta'").fetchall():
         return None
     version = int(meta(con, "format_version") or 0)
@@ -127,7 +127,7 @@ def _in_order(names: Iterable[str], done: set[str]) -> Iterator[Definition]:
 
 @cache
 def _column_comments(name: str) -> dict[str, str]:
-    """A view's column that has no comment of its own takes that of the first thing it selects from that has one."""
+    """The comments by column. A view inherits those that it lacks from the tables and views that it selects from."""
     definition = definitions()[name]
     if definition.kind == "TABLE":
         return dict(_COLUMN.findall(definition.sql))

@@ -1,4 +1,4 @@
-"""Puts every version of a file in its place in time, and remembers which derived tables are up to date."""
+"""Orders the versions of each lineage, and remembers which derived tables are up to date."""
 
 from typing import NamedTuple
 

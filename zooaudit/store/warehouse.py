@@ -33,7 +33,7 @@ COMPACTED_FROM_BYTES, MOST_FREE_SHARE = 12 * 2**20, 0.1
 
 
 class Writer:
-    """The right to write, with a connection that is opened on demand."""
+    """Access to the private database while the lock is held. The connection is opened on first use."""
 
     def __init__(self, folder: Path, memory_mb: int | None) -> None:
         self.folder = folder
@@ -52,7 +52,7 @@ class Writer:
                 with transaction(con):
                     schema.prepare(con)
             except BaseException:
-                with suppress(duckdb.Error):  # a warehouse that is refused keeps its bytes, and its log
+                with suppress(duckdb.Error):  # a warehouse that is too new must stay unchanged
                     con.execute("PRAGMA disable_checkpoint_on_shutdown")
                 self.close()
                 raise
@@ -65,7 +65,7 @@ class Writer:
                 con.interrupt()
 
     def publish(self, keep: int) -> bool:
-        """Closes connections taken from `con`. After a run that broke off, it is left to the next whole one: False."""
+        """Publishes a copy, and closes `con`. Returns False, and publishes nothing, if the last run did not finish."""
         if runs.broke_off(self.con):
             return False
         self.con.execute("CHECKPOINT")
@@ -97,7 +97,7 @@ class Writer:
             fresh.replace(self.file)
 
     def _create(self) -> None:
-        """Under another name first: a file that DuckDB was killed while creating cannot be opened."""
+        """Creates the database under a temporary name, because a half-created file could never be opened."""
         published = self.folder / NAME
         if published.exists():
             with reading(self.folder):  # refuses a newer format first
@@ -134,7 +134,7 @@ def missing(folder: Path) -> UsageError:
 
 
 def restore_command(folder: Path) -> str:
-    """What makes the published warehouse the writer's own again."""
+    """The shell command that restores the private database from the published copy."""
     published, private = (shlex.quote(str(path)) for path in (folder / NAME, folder / "state" / NAME))
     return f"rm -f {private}.wal && cp -L {published} {private}"
 
@@ -203,7 +203,7 @@ def peeking(folder: Path) -> Iterator[DuckDBPyConnection | None]:
 
 
 def _copied(file: Path, copy: Path) -> Path:
-    """By another process: if the connection is in this one, closing the file here would drop its lock."""
+    """Copies the file in another process, because closing it here would release this process's DuckDB lock."""
     if (done := subprocess.run(["cp", "-L", file.absolute(), copy], capture_output=True, text=True)).returncode:
         raise OSError(done.stderr.strip())
     return copy

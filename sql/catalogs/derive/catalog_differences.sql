@@ -15,7 +15,7 @@ WITH attrs AS MATERIALIZED (
     SELECT o, n FROM ops o JOIN ops n USING (op_type)
     WHERE o.part_id = $old AND n.part_id = $new AND (o.alias_of = n.alias_of) IS NOT true
     UNION ALL
-    SELECT o, n FROM (  -- renamed: each is the other's likeliest match
+    SELECT o, n FROM (  -- renamed: the two names are most similar to each other
         SELECT o, n, store.likeness(o.op_type, n.op_type) AS score FROM unmatched_ops o, unmatched_ops n
         WHERE o.part_id = $old AND n.part_id = $new AND o.keys = n.keys
           AND coalesce(o.type_index = n.type_index, (len(o.keys) > 2 AND score >= 0.6)

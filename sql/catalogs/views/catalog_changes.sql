@@ -1,4 +1,4 @@
--- How alike two names are, from 0 to 1, case aside.
+-- How alike two names are, from 0 to 1, ignoring case.
 CREATE MACRO store.likeness(one, other) AS jaro_winkler_similarity(lower(one), lower(other));
 
 -- "node a", "5 nodes: a, b, c and 2 more".

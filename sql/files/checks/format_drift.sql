@@ -5,7 +5,7 @@
 -- reads: any
 -- baseline: format
 -- grows: quietly
-WITH told AS (
+WITH described_changes AS (
     SELECT version_id, bool_and(change = 'appeared' AND known) AS harmless,
            list(CASE change
                WHEN 'format' THEN format('the format is now {}, was {}', after, before)
@@ -16,7 +16,7 @@ WITH told AS (
                ORDER BY change NOT IN ('format', 'layout'), change <> 'renamed', field) AS changes,
            list(json_object('change', change, 'field', field, 'before', before, 'after', after) ORDER BY field) AS details
     FROM format_changes GROUP BY version_id
-), judged AS (
+), newest_versions AS (
     SELECT version_id, true AS has_baseline FROM store.format_pairs
     UNION ALL
     SELECT version_id, false FROM store.heads
@@ -27,4 +27,4 @@ SELECT version_id, 'fields' AS subject, if(has_baseline, changes IS NOT NULL, NU
        if(harmless, 'note', NULL) AS severity, 'format ' || format || ' ' || md5(changes::VARCHAR)[:12] AS cause,
        '{n} ' || format || ' file{s} written differently: ' || changes[1] AS title,
        json_object('changes', details) AS details
-FROM judged JOIN store.timeline USING (version_id) LEFT JOIN told USING (version_id);
+FROM newest_versions JOIN store.timeline USING (version_id) LEFT JOIN described_changes USING (version_id);

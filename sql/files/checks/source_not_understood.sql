@@ -6,8 +6,8 @@ WITH contents AS (
     SELECT source, count(*) AS files, count(*) FILTER (version_id IS NULL) AS skipped FROM store.files GROUP BY source
 )
 SELECT source, source AS subject,
-       -- A source with nothing but damaged files is told by file_damaged, and one that lost its artifacts by file_vanished.
-       -- One of Git LFS pointers is the right folder.
+       -- file_damaged reports a source with only damaged files, and file_vanished one that lost its artifacts.
+       -- A source that holds Git LFS pointers is understood.
        if(trouble IS NULL, coalesce(skipped > 0, true) AND source NOT IN (SELECT source FROM store.timeline WHERE is_usable)
                            AND source NOT IN (SELECT source FROM store.pointers WHERE is_current),
           NULL) AS failed,

@@ -1,5 +1,5 @@
--- Puts every version in its place in its lineage: by the date and version in its path, then by the order in which the
--- versions stood in the source. No clock decides that order.
+-- Numbers the versions of each lineage: by the date and version in the path, then in the order in which they appeared.
+-- That order never depends on a clock.
 -- reads: store.versions, contents, places, files, runs, profile_rows and parts; $horizon, after which a date is in the future
 -- writes: store.timeline
 DELETE FROM store.timeline;
@@ -30,7 +30,7 @@ WITH ranked AS (
     LEFT JOIN store.files f USING (source, path)
     LEFT JOIN recorded_times r USING (content_id)
 ), current_last AS (
-    -- What stands at a path now is its last version, also after a forced push.
+    -- The current file at a path is always its last version, also after a forced push.
     SELECT * REPLACE (if(is_current, max(arrival) OVER (PARTITION BY source, path), arrival) AS arrival) FROM placed
 )
 SELECT * EXCLUDE (ranked_date, dated_at, version_key, arrival),

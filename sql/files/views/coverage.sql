@@ -1,4 +1,4 @@
--- One row per artifact, or file not yet identified, that is in cold storage. Only those have a note and no stamp.
+-- One row per artifact, or file not yet identified, that is in cold storage. Only such files have a note but no stamp.
 -- version_id: What landed from it earlier, if anything did.
 CREATE VIEW store.archived_files AS
 SELECT DISTINCT lead.source, lead.path, lead.version_id
@@ -31,7 +31,7 @@ WHERE f.version_id IS NULL AND f.lead_path IS NULL AND f.sha256 IS NOT NULL
   AND (p.dated_at > a.dated_at OR (p.dated_at IS NOT DISTINCT FROM a.dated_at AND p.version_key > a.version_key))
 GROUP BY ALL;
 
--- One row per lineage whose newest file gave nothing to compare. What the checks see of it is older, or nothing.
+-- One row per lineage whose newest file gave nothing to compare. The checks see an older version, or none.
 -- kind: The kind of its newest version that had one.
 -- is_new: It never had a usable version.
 -- reason: Why it is not compared.
@@ -42,7 +42,7 @@ WITH lineages AS (
            arg_max(is_present, seq) AS is_present,
            arg_max(is_usable, seq) FILTER (is_current) AS is_usable, arg_max(status, seq) FILTER (is_current) AS status
     FROM store.timeline GROUP BY source, lineage
-), given_up AS (
+), accepted_as_gone AS (
     SELECT version_id FROM store.accepted_versions WHERE aspect = 'presence'
 )
 SELECT l.source, l.lineage, l.version_id, l.kind, l.is_new,
@@ -51,7 +51,7 @@ SELECT l.source, l.lineage, l.version_id, l.kind, l.is_new,
             WHEN l.status = 'rejected' THEN 'its newest file could not be read'
             WHEN NOT l.is_usable THEN 'its newest file could only be read in part'
             WHEN l.version_id IN (SELECT version_id FROM store.archived_files) THEN 'its newest file is archived'
-            WHEN l.version_id IN (FROM given_up) THEN NULL
+            WHEN l.version_id IN (FROM accepted_as_gone) THEN NULL
             WHEN s.path IS NOT NULL OR (l.status IS NULL AND l.is_present) THEN 'its newest file is in no known format'
             WHEN l.status IS NULL AND NOT l.is_new
                  AND NOT EXISTS (FROM store.timeline t WHERE t.is_current AND t.sha256 = l.sha256)

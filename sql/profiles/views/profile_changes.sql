@@ -66,8 +66,9 @@ FROM classified;
 CREATE MACRO profile_diff(old_version, new_version) AS TABLE
 SELECT * EXCLUDE (old_id, new_id) FROM store.operator_changes([{old_id: old_version, new_id: new_version}]) ORDER BY rank;
 
--- Per pair of profiles, the operator types that added the most time, as `culprits` and as a `sentence`. A type's time
--- is net of what it saved elsewhere and of the fused operators that it came from; without types, each name is one.
+-- Per pair of profiles, the operator types that added the most time, as `culprits` and as a `sentence`. From a type's added time,
+-- the time that it saved elsewhere and that of the fused operators it replaces are subtracted.
+-- In a profile without types, each name counts as a type.
 CREATE MACRO store.culprits(pairs) AS TABLE
 WITH changes AS (
     FROM store.operator_changes(pairs) WHERE change <> 'same'
@@ -117,7 +118,7 @@ QUALIFY row_number() OVER (PARTITION BY s.source, lineage ORDER BY seq DESC) = 1
 -- The earlier versions that the newest version of each profile may be compared with. Their unit is not in doubt, and
 -- their number of iterations is known if and only if the newest one's is.
 CREATE VIEW store.profile_pasts AS
-WITH doubts AS (
+WITH doubtful_units AS (
     SELECT source, lineage, d.* FROM store.unit_doubts d JOIN store.profile_series USING (series_id)
 )
 SELECT head_id, version_id, p.source, p.lineage, seq, version_at, t.iteration_s, t.spread,
@@ -125,7 +126,7 @@ SELECT head_id, version_id, p.source, p.lineage, seq, version_at, t.iteration_s,
 FROM store.pasts p
 JOIN store.timed_profiles t USING (version_id)
 JOIN (SELECT version_id AS head_id, is_uncounted FROM store.timed_profiles) USING (head_id, is_uncounted)
-ANTI JOIN doubts d ON d.source = p.source AND d.lineage = p.lineage AND version_at >= d.from_at AND version_at < d.until_at
+ANTI JOIN doubtful_units d ON d.source = p.source AND d.lineage = p.lineage AND version_at >= d.from_at AND version_at < d.until_at
 WHERE aspect = 'profile';
 
 -- The baseline of each profile: its first version since the last accept, so a slowdown never moves it. A faster version

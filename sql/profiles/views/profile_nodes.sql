@@ -53,7 +53,7 @@ WITH graph_versions AS (
 )
 SELECT version_id, graph_id
 FROM candidates JOIN graph_versions USING (graph_id) JOIN store.timeline p USING (version_id)
--- The first sight of a file is no change, so its first version also stands for the time before.
+-- A file may be older than our first sight of it, so its first version also counts for earlier profiles.
 WHERE (is_first OR store.came_before(arrival, p)) AND NOT coalesce(store.came_before(next_arrival, p), false)
 QUALIFY row_number() OVER (PARTITION BY version_id ORDER BY weight DESC, store.came_before(arrival, p) DESC,
                                                             arrival.version_at DESC, graph_id) = 1;
