@@ -9,7 +9,7 @@ from zooaudit.operators.rows import Workload
 from zooaudit.reading.contract import Reader
 from zooaudit.store.subject import Subject
 
-NAMES = ("graphs", "catalogs", "tuning", "profiles", "results")
+NAMES = ("graphs", "weights", "catalogs", "tuning", "profiles", "results")
 """In the order in which their derived tables are updated."""
 
 _DECLARED: list[Subject] = [importlib.import_module(f"zooaudit.{name}.subject").SUBJECT for name in NAMES]

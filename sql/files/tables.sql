@@ -46,7 +46,9 @@ CREATE TABLE store.files (
     plain BOOLEAN NOT NULL,  -- It can be read in place.
     lead_path VARCHAR,  -- For a companion, the file that it is read with.
     version_id BIGINT,  -- This version of the artifact.
-    note VARCHAR  -- Why it was skipped.
+    note VARCHAR,  -- Why it was skipped.
+    named VARCHAR[],  -- The files that it needs, relative to its folder.
+    survey VARCHAR  -- What its reader found while it was hashed, as JSON.
 );
 
 -- Everything that ever stood at a path.
@@ -67,7 +69,7 @@ CREATE TABLE store.versions (
 -- What reading some bytes gave; copies share a row.
 CREATE TABLE store.contents (
     content_id BIGINT NOT NULL,  -- From the bytes, the companions, the reader version and the settings.
-    kind VARCHAR,  -- graph, catalog, tuning, profile or benchmark.
+    kind VARCHAR,  -- graph, checkpoint, catalog, tuning, profile or benchmark.
     format VARCHAR,  -- Id of the format.
     status VARCHAR NOT NULL,  -- ok, partial or rejected.
     reader_version INTEGER,  -- Version of the reader.
@@ -133,7 +135,7 @@ CREATE TABLE store.timeline (
     content_id BIGINT NOT NULL,  -- What reading it gave; copies share it.
     sha256 VARCHAR,  -- SHA-256 of the lead file.
     size BIGINT NOT NULL,  -- Size of the lead file in bytes.
-    kind VARCHAR,  -- graph, catalog, tuning, profile or benchmark.
+    kind VARCHAR,  -- graph, checkpoint, catalog, tuning, profile or benchmark.
     format VARCHAR,  -- Id of the format, decided by content.
     status VARCHAR NOT NULL,  -- ok, partial or rejected.
     reader_version INTEGER,  -- Version of the reader that read it.

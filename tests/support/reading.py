@@ -3,15 +3,19 @@
 import hashlib
 import io
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from zooaudit.core.arrow import UNSTORABLE, to_batch
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
+from zooaudit.ingest.pairing import named_paths
 from zooaudit.reading import batches
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.identify import identify
+from zooaudit.reading.input import Absence
+from zooaudit.reading.survey import Survey
+from zooaudit.reading.surveying import survey_file, with_survey
 from zooaudit.subjects import readers
 
 
@@ -32,20 +36,33 @@ class Result:
 def read(content, name="file", siblings=None, limits=None, **settings):
     """Identify and read `content`; `siblings` maps the names of files beside it to their content."""
     files = {key: as_bytes(value) for key, value in {**(siblings or {}), name: content}.items()}
-    data, limits = files[name], limits or Limits()
-    identity = identify(io.BytesIO(data), len(data), name, settings, limits, readers().values())
+    return read_stream(partial(io.BytesIO, files[name]), len(files[name]), name, files, limits, **settings)
+
+
+def read_stream(opener, size, name, files=None, limits=None, **settings):
+    limits = limits or Limits()
+    identity, survey = surveyed(opener, size, name, settings, limits)
     if identity.format is None:
         result = Result(None, "rejected" if identity.problem and identity.problem.severity != "note" else "skipped")
         result.problems.extend(filter(None, [identity.problem]))
         return result
     reader, result = readers()[identity.format], Result(identity.format)
-    companions = {
-        role: batches.companion(partial(io.BytesIO, body), len(body), hashlib.sha256(body).hexdigest(), limits)
-        for role, other in (reader.companions(name) if reader.companions else {}).items()
-        if other != name and (body := files.get(other)) is not None
+    named = reader.named(name, survey) if reader.named else ()
+    wanted = (reader.companions(name) if reader.companions else {}) | {other: other for other in named}
+    companions = {}
+    for role, other in wanted.items():
+        if other != name and (body := (files or {}).get(other)) is not None:
+            companion = batches.companion(
+                partial(io.BytesIO, body), len(body), hashlib.sha256(body).hexdigest(), limits
+            )
+            its, its_survey = surveyed(companion.raw, len(body), other, {}, limits)
+            companions[role] = replace(companion, survey=its_survey) if its.format == identity.format else companion
+    inside = named_paths(name, named)
+    absent = {
+        other: Absence.MISSING if other in inside else Absence.OUTSIDE for other in named if other not in companions
     }
-    opener = partial(io.BytesIO, data)
-    opened = batches.open_input(opener, len(data), limits, binary=reader.binary, offset=identity.offset)
+    opened = batches.open_input(opener, size, limits, binary=reader.binary, offset=identity.offset)
+    opened = with_survey(reader, opened, survey, absent)
     try:
         for row_type, rows in batches.batches(reader, opened, companions, settings):
             try:
@@ -59,6 +76,13 @@ def read(content, name="file", siblings=None, limits=None, **settings):
     else:
         result.status = "partial" if any(problem.partial for problem in result.problems) else "ok"
     return result
+
+
+def surveyed(opener, size, name, settings, limits):
+    with opener() as raw:
+        identity = identify(raw, size, name, settings, limits, readers().values())
+        reader = readers().get(identity.format)
+        return identity, survey_file(reader, raw, size, limits).survey if reader and reader.survey else Survey()
 
 
 def read_files(files, **settings):

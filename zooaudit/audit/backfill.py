@@ -19,7 +19,7 @@ from zooaudit.core.summary import Backfilled, Standing
 from zooaudit.ingest.companions import CompanionGroups
 from zooaudit.ingest.crawl import crawl_entries, recipes_of
 from zooaudit.ingest.land import Landed, land_plans
-from zooaudit.ingest.plan import companion_paths
+from zooaudit.ingest.pairing import companion_paths
 from zooaudit.ingest.read import read_plans
 from zooaudit.sources import open_source
 from zooaudit.sources.base import Entry, Source, SourceError, Versioned
@@ -69,7 +69,9 @@ def _load(run: Run, settings: SourceConfig, source: Source, slices: Iterator[int
     landed, done, workers = Landed(), 0, run.pools.readers
     for some in _slices(entries):
         run.progress(f"Loading {settings.name}: {done:,} of {len(entries):,} files")
-        plan = crawl_entries(run.con, run.config, settings, source, workers, run.for_crawl(), some, next(slices))
+        plan = crawl_entries(
+            run.con, run.config, settings, source, workers, run.for_crawl(), some, next(slices), entries.get
+        )
         landed += land_plans(run.con, [plan], read_plans([plan], run.config.limits, workers, run.writer.spool))
         Cache(run.config.warehouse).clear()
         done += len(some)
@@ -95,11 +97,20 @@ def _replay(run: Run, settings: SourceConfig, source: Versioned, slices: Iterato
 
 
 def _slices(entries: Mapping[str, Entry]) -> Iterator[dict[str, Entry]]:
-    """In the order of the paths. Formats are not known yet, so whatever could be a pair in any stays together."""
+    """In the order of the paths. Formats are not known yet, so whatever could be a pair in any stays together.
+
+    Other files that a lead file names are found by the crawl.
+    """
     groups = CompanionGroups()
     pairing = [name for name, reader in readers().items() if reader.companions]
     for path, format_id in itertools.product(entries, pairing):
         groups.add(path, filter(entries.__contains__, companion_paths(path, format_id)))
+    naming = [reader for reader in readers().values() if reader.named]
+    first_in_folder: dict[str, str] = {}
+    for path in entries:  # a shard that came before its index would land as a model of its own
+        folder, _, name = path.rpartition("/")
+        if any(reader.promises(name) for reader in naming):
+            groups.add(first_in_folder.setdefault(folder, path), [path])
     left, some, size = set(entries), {}, 0
     for path in sorted(entries):
         for member in groups.around([path]) if path in left else ():

@@ -27,7 +27,6 @@ from zooaudit.sources.folder import Folder
 from zooaudit.store import schema
 from zooaudit.store.database import as_dicts, connect
 from zooaudit.store.timeline import locate
-from zooaudit.subjects import readers
 
 SOURCE, PATH = "scratch", "artifact"
 
@@ -59,7 +58,7 @@ class Scratch:
         schema.create(self.con, only_for=[f"FROM {name}" for name in schema.definitions() if _is_table(name)])
 
     def add(self, path: Path) -> Side:
-        """A folder stands for the one artifact in it."""
+        """A folder stands for the one artifact in it, and a shard for its model."""
         if not path.exists():
             raise UsageError(f"There is no file {path}.")
         self._added += 1
@@ -72,12 +71,12 @@ class Scratch:
         self._settings = {**(configured or {}), **self._given, "match": ("**",), "source": settings.name}
         config = replace(self.config, artifacts=(cast(ArtifactConfig, self._settings),))
         entries = {entry.path: entry for entry in _entries(source, path)}
-        plan = crawl_entries(
-            self.con, config, settings, source, Workers(0), CurrentRun(self._added, now(), set()), entries
-        )
+        run = CurrentRun(self._added, now(), set())
+        plan = crawl_entries(self.con, config, settings, source, Workers(0), run, entries, find=source.entry)
         with tempfile.TemporaryDirectory() as spool:
             land_plans(self.con, [plan], read_plans([plan], config.limits, Workers(0), Path(spool)))
-        leads = [version for version in plan.versions if path.is_dir() or version.path == path.name]
+        wanted = {file.lead_path or file.path for file in plan.files if path.is_dir() or file.path == path.name}
+        leads = [version for version in plan.versions if version.path in wanted]
         if path.is_dir() and len(leads) != 1:
             raise UsageError(f"{path} holds {len(leads)} artifacts; name one file, or audit it with `zooaudit run`.")
         if not leads:
@@ -153,10 +152,6 @@ def _is_table(name: str) -> bool:
 
 
 def _entries(source: Folder, path: Path) -> list[Entry]:
-    if path.is_dir():
-        names = {child.name for child in path.iterdir() if child.is_file()}
-    else:
-        lead = path.name.removesuffix(".gz")
-        siblings = {name for each in readers().values() if each.companions for name in each.companions(lead).values()}
-        names = {path.name, *siblings, *(f"{name}.gz" for name in siblings)}
+    """The files that the lead file needs are found once it has been looked at."""
+    names = {child.name for child in path.iterdir() if child.is_file()} if path.is_dir() else {path.name}
     return [entry for name in names if (entry := source.entry(name))]

@@ -19,6 +19,8 @@ class File(NamedTuple):
     lead_path: str | None = None  # set for a companion
     version_id: int | None = None  # set for an artifact, also a rejected one
     note: str | None = None  # why it was skipped, where that is not obvious
+    named: list[str] | None = None  # see `Reader.named`
+    survey: str | None = None  # see `Reader.survey`
 
 
 class Version(NamedTuple):

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from zooaudit.core.rows import Json, Severity
+from zooaudit.reading.input import Absence
 
 
 class Model(NamedTuple):
     """A graph as a whole; one per file."""
 
-    framework: str  # mxnet, ncnn, pnnx or onnx
+    framework: str  # mxnet, ncnn, pnnx, onnx, tflite or openvino
     ops: int  # top-level operators
     parameters: int | None
     macs: int | None
@@ -69,3 +70,10 @@ class Fault(NamedTuple):
     line: int | None = None
     runtime: str | None = None  # a built-in runtime such as "ncnn 20260526"; None: all of the framework
     severity: Severity = "warning"  # when not refused
+
+    @classmethod
+    def of_absent_weights(cls, file: str, absence: Absence) -> "Fault":
+        """A file that only we cannot read proves nothing about the runtime."""
+        if absence in (Absence.MISSING, Absence.OUTSIDE):
+            return cls("weights_missing", "weights", f"{file} {absence}", True)
+        return cls("unjudged_op", "weights", f"its weights cannot be judged: {file} {absence}", False, severity="note")

@@ -1,7 +1,6 @@
 """Lists a source, looks at the files that changed, and plans what to read. It writes nothing."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict
 from functools import cache, partial
 from typing import Any
@@ -12,6 +11,8 @@ from zooaudit.config.places import settings_for
 from zooaudit.config.settings import Config, SourceConfig
 from zooaudit.core.files import File
 from zooaudit.core.ids import digest
+from zooaudit.ingest.companions import CompanionGroups
+from zooaudit.ingest.pairing import companion_paths, named_paths
 from zooaudit.ingest.plan import CurrentRun, Plan, Planner, settled_marks
 from zooaudit.ingest.probe import ARCHIVED, PASSING, WORKER_DIED, Probe, Request, probe_files
 from zooaudit.ingest.workers import Died, Workers, batched
@@ -46,8 +47,12 @@ def crawl_entries(
     seen: CurrentRun,
     entries: Mapping[str, Entry],
     slice_number: int = 0,
+    find: Callable[[str], Entry | None] = lambda _: None,
 ) -> Plan:
-    """With a `slice_number`, the entries are only some of the source's, so no file is taken for removed."""
+    """With a `slice_number`, the entries are only some of the source's, so no file is taken for removed.
+
+    `find` gives the entry of any other path, for the files that are tied to one of `entries`.
+    """
     entries = dict(entries)
     plan = Plan(settings, source, seen, config.limits, recipes=recipes_of(config, settings), slice=slice_number)
     plan.files_seen = len(entries)
@@ -69,7 +74,7 @@ def crawl_entries(
         hidden = tuple(f"{path}/" for path, entry in entries.items() if _hides(entry))
         plan.removed = [path for path in stamps.keys() - entries.keys() if not path.startswith(hidden)]
     if changed or plan.removed:
-        _plan(con, config, workers, plan, entries, changed)
+        _plan(con, config, workers, plan, entries, changed, find)
     return plan
 
 
@@ -80,29 +85,48 @@ def _plan(
     plan: Plan,
     entries: dict[str, Entry],
     changed: set[str],
+    find: Callable[[str], Entry | None],
 ) -> None:
-    """Companions lie beside their lead file, so each folder in which anything changed is paired anew."""
-    folders = sorted({*map(_folder, changed), *map(_folder, plan.removed)})
-    rows = con.execute(
-        f"""SELECT {", ".join(File._fields)} FROM store.files
-        WHERE source = ? AND regexp_replace(path, '[^/]*$', '') IN (SELECT unnest(?::VARCHAR[]))""",
-        [plan.settings.name, folders],
-    )
-    before = {row[1]: File(*row) for row in rows.fetchall()}
-    path_settings = cache(partial(settings_for, config, plan.settings))
-    marks = settled_marks(con, plan.settings.name)
-    requests = [Request(entries[path], path_settings(path), marks.get(path)) for path in changed]
-    probes, probed = look_at(plan, workers, requests, entries)
-    _keep_archived(before, probes, probed)
-
-    by_folder: dict[str, dict[str, File]] = defaultdict(dict)
-    for path in sorted(changed | (before.keys() & entries.keys())):
-        by_folder[_folder(path)][path] = probed.get(path) or before[path]
+    """Pairs anew each folder in which anything changed, and each folder that a named file ties to one of those."""
+    name, groups = plan.settings.name, CompanionGroups()
+    naming = con.execute("SELECT path, named FROM store.files WHERE source = ? AND named IS NOT NULL", [name])
+    for path, named in naming.fetchall():
+        groups.add(path, named_paths(path, named).values())
+    path_settings, marks = cache(partial(settings_for, config, plan.settings)), settled_marks(con, name)
+    before: dict[str, File] = {}
+    files: dict[str, File] = {}
+    probes: dict[str, Probe] = {}
+    waiting, done, folders = changed | set(plan.removed), set[str](), set[str]()
+    while waiting:  # what a file names is only known once it has been looked at
+        stored = _stored_files(con, name, {*map(_folder, waiting)} - folders)
+        folders.update(map(_folder, waiting))
+        before |= stored
+        tied = {path: entry for path in waiting - entries.keys() if (entry := find(path))}
+        entries |= tied
+        fresh = {
+            path for path, entry in tied.items() if path not in before or before[path].stamp != (entry.stamp or "")
+        }
+        requests = [Request(entries[path], path_settings(path), marks.get(path)) for path in waiting & changed | fresh]
+        new_probes, probed = look_at(plan, workers, requests, entries)
+        _keep_archived(before, new_probes, probed)
+        probes |= new_probes
+        found = {path: before[path] for path in (*stored, *tied) if path in entries and path in before} | probed
+        for file in (*stored.values(), *probed.values()):
+            groups.add(file.path, companion_paths(file.path, file.format, file.named))
+        files |= found
+        done |= waiting
+        waiting = groups.around(found.keys() | waiting) - done
 
     planner = Planner(con, plan, entries, probes, before, path_settings)
-    for files in by_folder.values():
-        planner.add_folder(files)
+    planner.add(dict(sorted(files.items())))
     planner.finish()
+
+
+def _stored_files(con: DuckDBPyConnection, source: str, folders: Collection[str]) -> dict[str, File]:
+    query = f"""SELECT {", ".join(File._fields)} FROM store.files
+        WHERE source = ? AND regexp_replace(path, '[^/]*$', '') IN (SELECT unnest(?::VARCHAR[]))"""
+    rows = con.execute(query, [source, sorted(folders)]).fetchall() if folders else []
+    return {row[1]: File(*row) for row in rows}
 
 
 def _keep_archived(before: Mapping[str, File], probes: dict[str, Probe], probed: dict[str, File]) -> None:
@@ -143,7 +167,8 @@ def _file(source: str, probe: Probe, recipe: str) -> File:
     entry, (format_id, top, plain, problem) = probe.entry, probe.identity
     stamp = None if problem and problem.code in PASSING else entry.stamp
     note = problem.message if problem and problem.severity == "note" else None
-    return File(source, entry.path, stamp, recipe, entry.size, probe.sha256, format_id, top, plain, note=note)
+    file = File(source, entry.path, stamp, recipe, entry.size, probe.sha256, format_id, top, plain, note=note)
+    return file._replace(named=probe.named, survey=probe.survey)
 
 
 def _recipe(format_id: str | None, settings: Mapping[str, Any]) -> str:

@@ -12,8 +12,10 @@ from zooaudit.core.files import Content, File, Part, Version
 from zooaudit.core.ids import digest, number
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
+from zooaudit.ingest.pairing import Lead, companion_paths, pair
 from zooaudit.ingest.probe import Mark, Probe
 from zooaudit.reading.batches import Span
+from zooaudit.reading.input import Absence
 from zooaudit.sources.base import Entry, Origin, Source
 from zooaudit.subjects import readers
 
@@ -27,6 +29,12 @@ class CurrentRun(NamedTuple):
     """Contents that this run will read already, perhaps from another source."""
 
 
+class JobCompanion(NamedTuple):
+    entry: Entry
+    sha256: str
+    survey: str | None
+
+
 class Job(NamedTuple):
     """One part of one content, for a worker to read."""
 
@@ -36,12 +44,14 @@ class Job(NamedTuple):
     entry: Entry
     top: int
     span: Span | None
-    companions: Mapping[str, tuple[Entry, str]]
-    """By role, with the SHA-256 of each."""
+    companions: Mapping[str, JobCompanion]
+    """By role."""
     settings: Mapping[str, Any]
     sha256: str | None = None
     checksums: tuple[int, int] | None = None
     """For a span: the CRC-32 of the file up to its start, and up to its end."""
+    survey: str | None = None
+    absent: Mapping[str, Absence] = {}
 
     @property
     def size(self) -> int:
@@ -74,7 +84,7 @@ class Plan:
 
 class Artifact(NamedTuple):
     file: File
-    companions: dict[str, File]
+    lead: Lead
     problem: Problem | None
     fingerprint: str
     basis: str
@@ -97,16 +107,6 @@ def over_limit_id(content_id: int, limits: Limits) -> int:
     return number(content_id, asdict(limits))
 
 
-def companion_paths(path: str, format_id: str | None) -> list[str]:
-    """Where the companions of a lead file in that format would be."""
-    reader = readers().get(format_id or "")
-    if not reader or not reader.companions:
-        return []
-    folder, slash, name = path.rpartition("/")
-    siblings = reader.companions(name.removesuffix(".gz")).values()
-    return [f"{folder}{slash}{sibling}{packed}" for sibling in siblings for packed in ("", ".gz")]
-
-
 @dataclass
 class Planner:
     con: DuckDBPyConnection
@@ -117,15 +117,16 @@ class Planner:
     settings: Callable[[str], Mapping[str, Any]]
     artifacts: list[Artifact] = field(default_factory=list)
 
-    def add_folder(self, files: Mapping[str, File]) -> None:
-        leads = {path: self._companions(file, files) for path, file in files.items() if file.format}
-        lead_of = {other.path: path for path, companions in leads.items() for other in companions.values()}
+    def add(self, files: Mapping[str, File]) -> None:
+        """`files` must hold every file that is tied to one of them."""
+        leads, lead_of = pair(files, self._is_rejected, lambda path: not self.plan.settings.takes(path))
         for path, file in files.items():
-            problem = self._problem(path)
-            if problem or (path in leads and file.sha256):
-                self.artifacts.append(_artifact(file, {} if problem else leads[path], problem))
-            elif path in self.probes or file.version_id is None:
-                self._keep(file._replace(lead_path=lead_of.get(path)))
+            if problem := self._problem(path):
+                self.artifacts.append(_artifact(file, Lead({}, {}), problem))
+            elif path in leads:
+                self.artifacts.append(_artifact(file, leads[path], None))
+            elif not self._is_rejected(file):
+                self._keep(file._replace(lead_path=lead_of.get(path), version_id=None))
 
     def finish(self) -> None:
         known, standing = self._stored_contents(), self._standing_versions()
@@ -171,24 +172,16 @@ class Planner:
     def _paths(self, artifact: Artifact) -> list[str]:
         """Those on which the artifact depends: taking a companion away makes a new version too."""
         file = artifact.file
-        absent = [path for path in companion_paths(file.path, file.format) if path not in self.entries]
-        return [file.path, *(other.path for other in artifact.companions.values()), *absent]
+        absent = [path for path in companion_paths(file.path, file.format, file.named) if path not in self.entries]
+        return [file.path, *(other.path for other in artifact.lead.companions.values()), *absent]
 
     def _problem(self, path: str) -> Problem | None:
         problem = self.probes[path].identity.problem if path in self.probes else None
         return problem if problem and problem.severity != "note" else None
 
-    def _companions(self, lead: File, files: Mapping[str, File]) -> dict[str, File]:
-        reader = readers().get(lead.format or "")
-        if not reader or not reader.companions or self._problem(lead.path):
-            return {}
-        folder, slash, name = lead.path.rpartition("/")
-        found = {}
-        for role, sibling in reader.companions(name.removesuffix(".gz")).items():
-            other = files.get(f"{folder}{slash}{sibling}") or files.get(f"{folder}{slash}{sibling}.gz")
-            if other and other.sha256 and not (other.format or other.version_id or self._problem(other.path)):
-                found[role] = other
-        return found
+    def _is_rejected(self, file: File) -> bool:
+        """Before any reader saw it. The problem of an unchanged file is only in the warehouse."""
+        return bool(self._problem(file.path)) or (file.version_id is not None and not (file.format and file.sha256))
 
     def _keep(self, file: File) -> None:
         if file != self.before.get(file.path):
@@ -237,13 +230,19 @@ class Planner:
                 settled_bytes=settled.offset, settled_lines=settled.lines, settled_sha256=settled.sha256
             )
         self.plan.contents[content_id] = content._replace(basis=artifact.basis)
-        companions = {role: (self.entries[each.path], each.sha256 or "") for role, each in artifact.companions.items()}
+        companions = {
+            role: JobCompanion(
+                self.entries[each.path], each.sha256 or "", each.survey if each.format == file.format else None
+            )
+            for role, each in artifact.lead.companions.items()
+        }
         settings = {key: value for key, value in self.settings(file.path).items() if key in reader.settings}
         for first, end in zip([start, *cuts], [*(cut.offset for cut in cuts), file.size], strict=True):
             only_title = end <= file.top and end < file.size
             if first.offset < end and not only_title:
                 part_id, entry = number(content_id, first.offset), self.entries[file.path]
                 job = Job(content_id, part_id, reader.format, entry, file.top, None, companions, settings, file.sha256)
+                job = job._replace(survey=file.survey, absent=artifact.lead.absent)
                 if marks:
                     sums = self.probes[file.path].checksums
                     span = Span(first.offset, end, first.lines + 1)
@@ -266,10 +265,10 @@ class Planner:
         return self.con.execute(query, [ids]).fetchall() if ids else []
 
 
-def _artifact(file: File, companions: dict[str, File], problem: Problem | None) -> Artifact:
-    others = {role: other.sha256 for role, other in companions.items()}
+def _artifact(file: File, lead: Lead, problem: Problem | None) -> Artifact:
+    others = {role: other.sha256 for role, other in lead.companions.items()} | lead.absent
     fingerprint, basis = digest(file.sha256, others), digest(file.format, file.recipe, others, problem)
-    return Artifact(file, companions, problem, fingerprint, basis, number(file.sha256, basis))
+    return Artifact(file, lead, problem, fingerprint, basis, number(file.sha256, basis))
 
 
 def _same_files(version: Version | None, artifact: Artifact) -> bool:

@@ -1,4 +1,4 @@
-"""In a worker: one pass over a changed file for its format, its hash and, if it can grow, where its lines end."""
+"""In a worker: one pass over a changed file for its format, its hash, its survey and, if it can grow, its line ends."""
 
 import hashlib
 import zlib
@@ -9,6 +9,8 @@ from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Problem
 from zooaudit.reading.identify import Identity, identify
 from zooaudit.reading.input import over_limit
+from zooaudit.reading.survey import Survey
+from zooaudit.reading.surveying import survey_file
 from zooaudit.sources.base import Archived, Entry, Replaced, Source, Unreachable
 from zooaudit.subjects import readers
 
@@ -46,6 +48,8 @@ class Probe(NamedTuple):
     """Line ends a chunk apart, and the last one. The request's is the first, if the file still starts that way."""
     checksums: Mapping[int, int] = {}
     """The CRC-32 of the file up to each mark, and up to its end. With these a worker verifies just its own lines."""
+    survey: str | None = None
+    named: list[str] | None = None
 
 
 def probe_files(source: Source, limits: Limits, requests: Sequence[Request]) -> list[Probe]:
@@ -73,7 +77,11 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
                 return Probe(entry, None, identity._replace(problem=problem) if identity.format else identity)
             grows = identity.format is not None and identity.plain and readers()[identity.format].growth != "rewritten"
             raw.seek(0)
-            scan = _scan(raw, entry.size, request.settled) if grows else (sha256_of(raw, entry.size), [], {})
+            if grows:
+                sha256, marks, checksums = _scan(raw, entry.size, request.settled)
+                probe = Probe(entry, sha256, identity, marks, checksums)
+            else:
+                probe = _surveyed(raw, entry, identity, limits)
             after = source.as_opened(entry, raw)
     except Unreachable:
         raise
@@ -82,7 +90,18 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
     changed = after.size != entry.size or entry.stamp not in (None, after.stamp)
     if changed and not (grows and after.size > entry.size):
         return Probe(entry, None, Identity(identity.format, problem=BEING_WRITTEN))
-    return Probe(entry, scan[0], identity, scan[1], scan[2])
+    return probe
+
+
+def _surveyed(raw: BinaryIO, entry: Entry, identity: Identity, limits: Limits) -> Probe:
+    reader = readers().get(identity.format or "")
+    if reader and reader.survey:
+        sha256, survey = survey_file(reader, raw, entry.size, limits)
+    else:
+        sha256, survey = sha256_of(raw, entry.size), Survey()
+    name = entry.path.rpartition("/")[2].removesuffix(".gz")
+    named = list(reader.named(name, survey)) if reader and reader.named else []
+    return Probe(entry, sha256, identity, survey=survey.text, named=named or None)
 
 
 def sha256_of(raw: BinaryIO, size: int) -> str:

@@ -16,7 +16,8 @@ from zooaudit.config.settings import Config
 from zooaudit.core.files import Content, File, Part, Version
 from zooaudit.ingest.companions import CompanionGroups
 from zooaudit.ingest.crawl import look_at
-from zooaudit.ingest.plan import Plan, Planner, companion_paths
+from zooaudit.ingest.pairing import companion_paths
+from zooaudit.ingest.plan import Plan, Planner
 from zooaudit.ingest.probe import PASSING, Mark, Request
 from zooaudit.ingest.read import Read, read_plans
 from zooaudit.ingest.workers import Workers
@@ -60,7 +61,7 @@ class Replay:
         )
         self.versions = {row[2]: Version(*row) for row in versions.fetchall()}
         for path, file in self.files.items():
-            self._groups.add(path, companion_paths(path, file.format))
+            self._groups.add(path, companion_paths(path, file.format, file.named))
             if (entry := listing.entries.get(path)) and entry.stamp is not None and entry.stamp == file.stamp:
                 self.entries[path] = entry
         paths = sorted((listing.entries.keys() | self.files.keys()) - self.entries.keys())
@@ -79,14 +80,14 @@ class Replay:
         requests = [Request(entry, self._settings(path), marks.get(path)) for path, entry in written.items()]
         probes, probed = look_at(step, self._workers_for(size), requests, self.entries)
         for path, file in probed.items():
-            self._groups.add(path, companion_paths(path, file.format))
+            self._groups.add(path, companion_paths(path, file.format, file.named))
             if file.stamp is None:
                 self.unread.add(path)
 
         paths = sorted(path for path in self._groups.around(change.entries) if path in self.entries)
         before = {path: self.files[path] for path in paths if path in self.files}
         planner = _Planner(self.con, step, self.entries, probes, before, self._settings, replay=self, marks=marks)
-        planner.add_folder({path: probed.get(path) or before[path] for path in paths})
+        planner.add({path: probed.get(path) or before[path] for path in paths})
         planner.finish()
         self.files |= {file.path: file for file in step.files}
         self.versions |= {version.path: version for version in step.versions}

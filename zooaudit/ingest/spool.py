@@ -5,6 +5,7 @@ import traceback
 import uuid
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ from zooaudit.ingest.probe import unreadable
 from zooaudit.ingest.verified import verified
 from zooaudit.reading import batches as reading
 from zooaudit.reading.contract import ReadAgain, Rejected
+from zooaudit.reading.survey import Survey
+from zooaudit.reading.surveying import with_survey
 from zooaudit.sources.base import Source
 from zooaudit.subjects import TABLES, readers
 
@@ -58,14 +61,19 @@ def read_jobs(source: Source, limits: Limits, folder: Path, jobs: Sequence[Job])
 def _read(source: Source, limits: Limits, job: Job, spool: "_Spool") -> Outcome:
     reader = readers()[job.format]
     companions = {
-        role: reading.companion(partial(verified, source, entry, sha256), entry.size, sha256, limits)
-        for role, (entry, sha256) in job.companions.items()
+        role: replace(
+            reading.companion(partial(verified, source, entry, sha256), entry.size, sha256, limits),
+            survey=Survey(survey),
+        )
+        for role, (entry, sha256, survey) in job.companions.items()
     }
     opener = partial(verified, source, job.entry, job.sha256, job.span, job.checksums)
     opened = reading.open_input(opener, job.entry.size, limits, binary=reader.binary, offset=job.top, span=job.span)
     count = problems = 0
     is_partial, ambiguous, rejection = False, False, None
-    batches = reading.batches(reader, opened, companions, job.settings)
+    batches = reading.batches(
+        reader, with_survey(reader, opened, Survey(job.survey), job.absent), companions, job.settings
+    )
     while True:
         try:  # around the reader alone: failing to write the spool is the run's fault, not the file's
             row_type, rows = next(batches)

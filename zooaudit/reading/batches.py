@@ -6,7 +6,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field, Problem, Wrapper
-from zooaudit.reading.contract import Batch, Reader, Rejected
+from zooaudit.reading.contract import Batch, Reader, Rejected, rejection_for
 from zooaudit.reading.input import HEAD_BYTES, Companion, Input, Opening, decode, over_limit
 from zooaudit.reading.unwrap import unwrapped
 
@@ -69,12 +69,8 @@ def batches(
                 rows.append(row)
                 if len(rows) >= BATCH_ROWS:
                     yield Batch(type(row), singles.pop(type(row)))
-    except Rejected as error:
-        rejection = error
-    except RecursionError:
-        rejection = Rejected("over_limit", "it is nested more deeply than the limit of 200 levels")
-    except MemoryError:
-        rejection = Rejected("over_limit", "reading it needs more memory than there is")
+    except (Rejected, RecursionError, MemoryError) as error:
+        rejection = rejection_for(error)
     yield from (Batch(row_type, rows) for row_type, rows in singles.items() if rows)
     if rejection:
         raise rejection

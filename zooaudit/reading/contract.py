@@ -11,6 +11,8 @@ from zooaudit.core.rows import Problem
 
 if TYPE_CHECKING:
     from zooaudit.reading.input import Input, Opening
+    from zooaudit.reading.one_pass import OnePass
+    from zooaudit.reading.survey import Survey
 
 
 class Batch(NamedTuple):
@@ -39,6 +41,14 @@ class Rejected(Exception):
     @classmethod
     def because(cls, problem: Problem) -> Rejected:
         return cls(problem.code, problem.message, problem.line, problem.pointer)
+
+
+def rejection_for(error: Rejected | RecursionError | MemoryError) -> Rejected:
+    if isinstance(error, RecursionError):
+        return Rejected("over_limit", "it is nested more deeply than the limit of 200 levels")
+    if isinstance(error, MemoryError):
+        return Rejected("over_limit", "reading it needs more memory than there is")
+    return error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +84,14 @@ class Reader:
     """A regular expression for whole file names. Such a file is `rejected`, not `skipped`, if it is no artifact."""
     companions: Callable[[str], Mapping[str, str]] | None = None
     """From the lead file's name to the names, by role, of files beside it that are read with it if they exist."""
+    survey: Callable[[OnePass], Rows] | None = None
+    """Looks through one file while that is hashed. Its rows must be plain JSON values. They are kept with the file,
+    and reach `read` as the `survey` of the input or of a companion."""
+    reads_only_surveys: bool = False
+    """`read` gets an empty stream, and the lead file is not opened again."""
+    named: Callable[[str, Survey], Sequence[str]] | None = None
+    """From the lead file's name and survey to the files that it needs, relative to its folder. Each reaches `read`
+    under that name, in `Input.companions` or in `Input.absent`."""
     settings: tuple[str, ...] = ()
     """The `[[artifact]]` keys that change its rows. Only these reach `Input.settings`."""
     growth: Literal["rewritten", "appended", "independent_lines"] = "rewritten"

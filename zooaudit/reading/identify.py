@@ -7,14 +7,13 @@ from typing import Any, BinaryIO, NamedTuple
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
 from zooaudit.reading.contract import Reader, Rejected
-from zooaudit.reading.input import Opening
+from zooaudit.reading.input import LFS_POINTER, Opening
 from zooaudit.reading.unwrap import unwrapped_head
 
 TITLE_LINES = 12
 _LINE = re.compile(rb"[^\s][^\n]*")
 _JSON_START = re.compile(rb"\{|\[\s*(\d+\s*,|[\[{\"]|$)")
 _CODE = re.compile(rb'#include [<"]|import [\w.]+( as \w+)?\s*$|from [\w.]+ import |(\w+ = )?[rbf]?"""')
-_LFS = re.compile(rb"(<{7}[^\n]*\n)?version https://(git-lfs|hawser)\.github\.com/spec/")
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body|error)\b", re.I | re.S)
 
 
@@ -38,7 +37,7 @@ def identify(
         text, wrappers = unwrapped_head(raw, size, limits, binary=False)
     except Rejected as rejection:
         return Identity(problem=rejection.problem if not re.search(r"\.(tar\.gz|tgz)$", name) else None)
-    if _LFS.match(text):
+    if LFS_POINTER.match(text):
         return _rejected("lfs_pointer", "a Git LFS pointer, not the file itself: run `git lfs pull`")
     plain = all(wrapper.name == "bom" for wrapper in wrappers)
     is_page = bool(_HTML.match(text))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, BinaryIO
 
@@ -15,9 +17,11 @@ from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.header import DELIMITERS, Header, parse_header
+from zooaudit.reading.survey import Survey
 
 HEAD_BYTES = 2**16
 BLOCK_BYTES = MIB
+LFS_POINTER = re.compile(rb"(<{7}[^\n]*\n)?version https://(git-lfs|hawser)\.github\.com/spec/")
 
 
 @dataclass
@@ -56,6 +60,23 @@ class Companion:
     """Opens its bytes as they are, seekable."""
     text: Callable[[], AbstractContextManager[Input]]
     """Opens it unwrapped."""
+    survey: Survey = field(default_factory=Survey)
+    """Empty unless it has the format of the lead file."""
+
+    def is_lfs_pointer(self) -> bool:
+        if self.size > 1024:
+            return False
+        with self.raw() as stream:
+            return bool(LFS_POINTER.match(stream.read(self.size)))
+
+
+class Absence(StrEnum):
+    """Why a file that the lead file names is not read with it. Each follows the file's name in a sentence."""
+
+    MISSING = "is missing"
+    OUTSIDE = "lies outside the model's folder"
+    UNREADABLE = "cannot be read"
+    EXCLUDED = "is left out by the source's `include` or `exclude`"
 
 
 @dataclass
@@ -75,6 +96,8 @@ class Input:
     companions: Mapping[str, Companion] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
+    survey: Survey = field(default_factory=Survey)
+    absent: Mapping[str, Absence] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._extent = self.start, self.end, self.first_line  # before a span narrows it

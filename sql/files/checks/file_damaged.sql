@@ -8,7 +8,7 @@ WITH worst AS (
            first(p ORDER BY severity <> 'error', NOT partial, line) AS first,
            -- Without its figures and quoted values, a message names a kind of damage.
            list(DISTINCT code || ' ' || regexp_replace(message, '''[^'']*''|"[^"]*"|`[^`]*`|[0-9]+', '', 'g')) AS kinds
-    FROM problems p WHERE severity <> 'note' AND code <> 'lfs_pointer' GROUP BY version_id
+    FROM problems p WHERE severity <> 'note' AND code NOT IN ('lfs_pointer', 'dangerous_import') GROUP BY version_id
 )
 SELECT v.version_id, w.first.line, if(v.status = 'rejected', 'rejected', 'damaged') AS subject,
        w.problems IS NOT NULL AS failed,

@@ -28,5 +28,6 @@ LEFT JOIN moved m ON m.version_id = n.version_id
 LEFT JOIN store.skipped_successors s ON s.version_id = n.version_id
 WHERE (n.is_current OR n.status <> 'rejected' OR n.seq > 1)  -- a file that never was readable is no loss
   AND n.format IS NOT NULL
+  AND f.lead_path IS NULL  -- a shard that led its model until the index came
   AND ((n.is_current AND s.path IS NULL)
        OR n.version_id NOT IN (SELECT version_id FROM store.accepted_versions WHERE aspect = 'presence'));

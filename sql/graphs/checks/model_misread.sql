@@ -9,4 +9,4 @@ FROM store.reported_faults WHERE NOT refused
 UNION ALL BY NAME
 SELECT version_id, 'graph' AS subject, false AS failed
 FROM models
-WHERE version_id NOT IN (SELECT version_id FROM model_faults WHERE NOT refused AND code <> 'unjudged_op');
+WHERE ops IS NOT NULL AND version_id NOT IN (SELECT version_id FROM model_faults WHERE NOT refused AND code <> 'unjudged_op');

@@ -12,4 +12,4 @@ SELECT version_id, 'graph' AS subject, NOT loads AS failed,
 FROM models
 LEFT JOIN (SELECT version_id, min(message) AS doubt FROM model_faults WHERE code = 'unjudged_op' GROUP BY ALL)
     USING (version_id)
-WHERE loads IS NOT false;
+WHERE loads IS NOT false AND ops IS NOT NULL;  -- a checkpoint has no graph to judge

@@ -14,7 +14,9 @@ SELECT g.version_id, g.source, g.path, g.lineage, g.is_current, c.* EXCLUDE (par
 FROM store.graphs g JOIN store.causes c USING (part_id)
 WHERE c.custom_op IS NULL OR NOT list_contains(g.custom_ops, c.custom_op);
 
--- One row per version of a graph, past and present, judged by today's settings.
+-- One row per version of a graph or checkpoint, past and present, judged by today's settings.
+-- framework: mxnet, ncnn, pnnx, onnx, tflite or openvino; for a checkpoint safetensors, gguf or pytorch.
+-- ops: Top-level operators; NULL for a checkpoint.
 -- loads: Whether the runtime would load it, wrappers aside; NULL where that cannot be told.
 -- runtime: The built-in runtime that judged it.
 -- refusals: What keeps it from loading; model_faults has the details.
@@ -30,9 +32,13 @@ SELECT g.source, g.path, g.framework, g.ops, g.parameters, g.macs,
        g.runtime, coalesce(v.refusals, []) AS refusals, g.unknown_reason, g.inputs::JSON AS inputs,
        g.outputs::JSON AS outputs, g.format, g.written_by, g.opset, g.weights_sha256, g.weights_bytes, g.model,
        g.extra::JSON AS extra, g.version_id, g.lineage, g.version_at, g.is_current
-FROM store.graphs g LEFT JOIN store.judged j USING (part_id) LEFT JOIN verdicts v USING (version_id);
+FROM store.graphs g LEFT JOIN store.judged j USING (part_id) LEFT JOIN verdicts v USING (version_id)
+UNION ALL BY NAME
+SELECT source, path, framework, parameters, []::VARCHAR[] AS refusals, 'a checkpoint has no graph' AS unknown_reason,
+       format, weights_sha256, weights_bytes, file_type, model, version_id, lineage, version_at, is_current
+FROM store.checkpoints;
 
--- One row per graph in the zoo as it stands.
+-- One row per graph or checkpoint in the zoo as it stands.
 CREATE VIEW models AS
 SELECT * EXCLUDE (lineage, version_at, is_current) FROM history.models WHERE is_current;
 

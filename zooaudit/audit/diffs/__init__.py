@@ -15,7 +15,7 @@ from zooaudit.core.errors import UsageError
 from zooaudit.operators import runtimes
 from zooaudit.operators.landing import near_runtime
 
-KINDS = ("graph", "catalog", "tuning", "profile")
+KINDS = ("graph", "checkpoint", "catalog", "tuning", "profile")
 
 
 def diff(old: str, new: str, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> dict[str, Any]:
