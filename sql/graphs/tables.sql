@@ -6,8 +6,8 @@ CREATE TABLE store.model_rows (
     parameters BIGINT,  -- Elements of all weights; NULL if unknown.
     macs BIGINT,  -- Multiply-accumulates of convolutions and dense layers; NULL if unknown.
     unknown_reason VARCHAR,  -- Why parameters or macs is NULL, and the setting that would help.
-    inputs VARCHAR NOT NULL,  -- Names and stated shapes of the inputs, as JSON.
-    outputs VARCHAR NOT NULL,  -- Names and stated shapes of the outputs, as JSON.
+    inputs VARCHAR NOT NULL,  -- Names, types and stated shapes of the inputs, as JSON.
+    outputs VARCHAR NOT NULL,  -- Names, types and stated shapes of the outputs, as JSON.
     written_by VARCHAR,  -- The tool and version that the file names.
     opset BIGINT,  -- ONNX: the opset of the default domain.
     weights_sha256 VARCHAR,  -- SHA-256 of the weights, where they are at hand.
@@ -88,14 +88,15 @@ CREATE TABLE store.graph_change_rows (
     old_id BIGINT NOT NULL,  -- The older content.
     new_id BIGINT NOT NULL,  -- The newer content.
     number INTEGER NOT NULL,  -- Orders the changes of a graph, from 1.
-    change VARCHAR NOT NULL,  -- added, removed, replaced, attribute, rewired, input, output, framework or weights.
+    change VARCHAR NOT NULL,  -- added, removed, replaced, attribute, rewired, input, output, opset, framework or weights.
     text VARCHAR NOT NULL,  -- The change in words.
     node VARCHAR,  -- The node, input or output, by its new name unless it was removed.
     op_type VARCHAR,  -- The node's operator.
-    field VARCHAR,  -- The attribute; or inputs, name or shape.
+    field VARCHAR,  -- The attribute; or inputs, name, dtype, shape or opset.
     before VARCHAR,  -- What it was.
     after VARCHAR,  -- What it is.
-    line BIGINT  -- The node's line in the newer file.
+    line BIGINT,  -- The node's line in the newer file.
+    effect VARCHAR  -- Of a change to an input or output: breaking if callers must change, else compatible.
 );
 
 -- Versions of graphs that were found equal to their baseline. One can take the baseline's place when an upgrade of the

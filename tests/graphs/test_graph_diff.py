@@ -118,7 +118,7 @@ def test_the_size_of_an_input_is_compared(write):
 
 def test_an_output_that_callers_would_not_find_is_a_change():
     text = ncnn(chain(3, "relu"))
-    assert texts(text, text.replace("l1 l2", "l1 prob")) == ["output l2 is now called prob"]
+    assert texts(text, text.replace("l1 l2", "l1 prob")) == ["output l2 is now called prob (breaking)"]
     assert texts(text, text.replace("ReLU l2", "ReLU activation")) == []
     assert texts(mxnet(chain(3, "relu")), mxnet(chain(3, "relu")).replace("l2", "activation")) == []
 
@@ -129,7 +129,7 @@ def test_outputs_of_an_mxnet_graph_are_followed_to_their_nodes():
     def with_heads(*heads):
         return json.dumps(graph | {"heads": [[head, 0, 0] for head in heads]})
 
-    assert texts(with_heads(2), with_heads(2, 1)) == ["output l1 added"]
+    assert texts(with_heads(2), with_heads(2, 1)) == ["output l1 added (compatible)"]
     assert texts(with_heads(2), with_heads(1)) == ["output 0 now reads l1, was l2"]
 
 

@@ -27,7 +27,7 @@ def test_totals_wiring_and_weights_file():
     result = run(small_symbol(), name="a-symbol.json", siblings={"a-0000.params": b"weights"})
     [model] = result[Model]
     assert (model.ops, model.parameters, model.macs) == (4, 108 + 4 + 320 + 5, 64 * 27 + 320)
-    assert json.loads(model.inputs) == [{"name": "data", "shape": [1, 3, 8, 8]}]
+    assert json.loads(model.inputs) == [{"name": "data", "shape": [1, 3, 8, 8], "dtype": "float32"}]
     assert (model.weights_sha256, model.weights_bytes) == (hashlib.sha256(b"weights").hexdigest(), 7)
     assert [op.producers for op in result[Op]] == [[-1], [0], [1], [2]]
 

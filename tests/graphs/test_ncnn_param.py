@@ -27,8 +27,8 @@ def test_a_clean_graph():
     assert (result.format, result.status, result[Fault]) == ("ncnn-param", "ok", [])
     assert (model.ops, model.parameters, model.macs) == (8, 162 + 6 + 54 + 30 + 5, (162 + 54) * 6 * 8 + 30)
     assert (model.weights_bytes, model.weights_sha256) == (len(WEIGHTS), hashlib.sha256(WEIGHTS).hexdigest())
-    assert json.loads(model.inputs) == [{"name": "pixels", "shape": [3, 12, 16]}]
-    assert json.loads(model.outputs) == [{"name": "result", "shape": None}]
+    assert json.loads(model.inputs) == [{"name": "pixels", "shape": [3, 12, 16], "dtype": "float32"}]
+    assert json.loads(model.outputs) == [{"name": "result", "shape": None, "dtype": "float32"}]
     assert [op.op_kind for op in ops[:4]] == ["input", "conv", "identity", "depthwise_conv"]
     assert (ops[4].line, ops[4].producers, ops[4].ports) == (7, [3, 2], [0, 1])
     assert ops[1].attr_keys == ["0", "1", "3", "4", "5", "6", "9", "10"]

@@ -20,7 +20,7 @@ def test_a_clean_graph():
     (model,), conv = result[Model], result[Op][1]
     assert (result.format, result.status, result[Fault]) == ("pnnx-param", "ok", [])
     assert (model.ops, model.parameters, model.macs) == (6, 162 + 6 + 30 + 5, MACS)
-    assert json.loads(model.outputs) == [{"name": "4", "shape": [2, 5]}]
+    assert json.loads(model.outputs) == [{"name": "4", "shape": [2, 5], "dtype": "float32"}]
     assert [op.op_kind for op in result[Op]] == ["input", "conv", "pool", "reshape", "dense", "output"]
     assert (json.loads(conv.attrs)["stride"], conv.producers, conv.output_shapes) == ([2, 2], [0], [[2, 6, 6, 8]])
     assert result[Workload] == [
@@ -79,7 +79,7 @@ def test_rules(operator, inputs, output, macs):
 
 
 def test_a_module_of_unknown_work_makes_the_macs_unknown():
-    (model,) = read(PNNX.replace("torch.flatten", "models.Opening"))[Model]
+    (model,) = read(PNNX.replace("torch.flatten", "models.Head"))[Model]
     assert (model.macs, model.parameters) == (None, 203)
     assert "models.Head flat" in model.unknown_reason
 

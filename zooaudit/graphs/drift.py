@@ -47,6 +47,7 @@ class ChangeRow(NamedTuple):
     before: str | None
     after: str | None
     line: int | None
+    effect: str | None
 
 
 def update_graph_diffs(con: DuckDBPyConnection, *, anew: bool) -> None:
@@ -71,12 +72,12 @@ def update_graph_diffs(con: DuckDBPyConnection, *, anew: bool) -> None:
 
 def structures(con: DuckDBPyConnection, ids: Iterable[int], with_operators: Iterable[int]) -> dict[int, Structure]:
     models = con.execute(
-        f"SELECT content_id, framework, inputs, outputs, weights_sha256 FROM store.model_rows {_OF_CONTENTS}",
+        f"SELECT content_id, framework, inputs, outputs, weights_sha256, opset FROM store.model_rows {_OF_CONTENTS}",
         [list(ids)],
     )
     found = {
-        content_id: Structure(framework, json.loads(inputs), json.loads(outputs), weights, [])
-        for content_id, framework, inputs, outputs, weights in models.fetchall()
+        content_id: Structure(framework, json.loads(inputs), json.loads(outputs), weights, [], opset=opset)
+        for content_id, framework, inputs, outputs, weights, opset in models.fetchall()
     }
     edited = [list(with_operators)]
     operators = con.execute(

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from zooaudit.graphs.interface import Terminal, interface_changes
 from zooaudit.graphs.match import Edge, Graph, Node, are_alike, matchings
 
-VERSION = 2
+VERSION = 3
 """Raise it when the same two graphs would give other changes; stored ones are then worked out again."""
 
 HOLDER = -1
@@ -19,7 +20,8 @@ _MXNET_ARITHMETIC = {
     for prefix in ("elemwise", "broadcast")
 }
 """The runtime lists these as separate operators, but they compute the same, and each release exports another."""
-Terminal = Mapping[str, Any]
+_CALLED_BY_NAME = ("onnx", "tflite", "openvino")
+"""Their inputs and outputs are named apart from their operators, so a new name always reaches the caller."""
 
 
 class Operator(NamedTuple):
@@ -48,6 +50,7 @@ class Structure(NamedTuple):
     """By the name of the output, as in `graphs.rows.Output`."""
     main_names: Mapping[str, str] = {}
     """For the operator types that have several names."""
+    opset: int | None = None
 
 
 class Change(NamedTuple):
@@ -59,10 +62,12 @@ class Change(NamedTuple):
     before: str | None = None
     after: str | None = None
     line: int | None = None
+    effect: str | None = None
+    """Of a change to an input or output: breaking or compatible."""
 
 
 def changes(old: Structure, new: Structure) -> list[Change]:
-    """Inputs and outputs, then operators in the order of the file, then weights."""
+    """Inputs and outputs, then the opset, then operators in the order of the file, then weights."""
     if old.framework != new.framework:
         text = f"the framework is now {new.framework}, was {old.framework}"
         return [Change("framework", text, before=old.framework, after=new.framework)]
@@ -71,9 +76,11 @@ def changes(old: Structure, new: Structure) -> list[Change]:
     # Callers find inputs and outputs by name, so a new one counts, unless most operators were renamed too.
     old_names, new_names = ({op.name for op in each.operators} for each in (old, new))
     named = 2 * len(old_names & new_names) >= min(len(old_names), len(new_names)) and new.framework != "pnnx"
+    named = named or new.framework in _CALLED_BY_NAME
     found = [
         *_terminals("input", old.inputs, new.inputs, named),
         *_terminals("output", old.outputs, new.outputs, named and new.framework != "mxnet"),
+        *_opset(old, new),
         *edits,
     ]
     same_weights = old.weights_sha256 and old.weights_sha256 == new.weights_sha256
@@ -244,29 +251,17 @@ def _sources(graph: Graph, node: Node) -> str:
 
 
 def _terminals(kind: str, old: Sequence[Terminal], new: Sequence[Terminal], named: bool) -> Iterator[Change]:
-    """Pairs them by name, then by stated shape, then in order."""
-    pairs = []
-    for key in ("name", "shape", "")[0 if named else 1 :]:
-        waiting = defaultdict(list)
-        for at in reversed(range(len(new))):
-            waiting[str(new[at].get(key))].append(at)
-        taken = {at: waiting[str(was.get(key))].pop() for at, was in enumerate(old) if waiting[str(was.get(key))]}
-        pairs += [(old[a], new[b]) for a, b in taken.items()]
-        old = [each for at, each in enumerate(old) if at not in taken]
-        new = [new[at] for at in sorted(at for rest in waiting.values() for at in rest)]
-    for was, now in pairs:
-        name = now["name"]
-        if named and was["name"] != name:
-            yield Change(kind, f"{kind} {was['name']} is now called {name}", name, None, "name", was["name"], name)
-        if was["shape"] != now["shape"]:
-            before, after = _shape(was["shape"]), _shape(now["shape"])
-            yield Change(kind, f"{kind} {name}: shape {before} -> {after}", name, None, "shape", before, after)
-    yield from (Change(kind, f"{kind} {each['name']} added", each["name"], after=each["name"]) for each in new)
-    yield from (Change(kind, f"{kind} {each['name']} removed", each["name"], before=each["name"]) for each in old)
+    for each in interface_changes(kind, old, new, by_name=named):
+        effect = "breaking" if each.breaks else "compatible"
+        yield Change(
+            kind, f"{each.text} ({effect})", each.name, None, each.field, each.before, each.after, None, effect
+        )
 
 
-def _shape(shape: Sequence[Any] | None) -> str:
-    return "unstated" if shape is None else "x".join("?" if size is None else str(size) for size in shape) or "scalar"
+def _opset(old: Structure, new: Structure) -> Iterator[Change]:
+    """The same node may compute something else at another opset, and a higher one shuts out older runtimes."""
+    if old.opset and new.opset and old.opset != new.opset:
+        yield Change("opset", f"opset {old.opset} -> {new.opset}", None, None, "opset", str(old.opset), str(new.opset))
 
 
 def _text(value: Any) -> str:

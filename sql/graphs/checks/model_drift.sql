@@ -9,6 +9,7 @@ WITH told AS (
     SELECT version_id, edits, list(text ORDER BY number) AS texts,
            list(json_object('change', change, 'field', concat_ws(' ', node, field), 'before', before, 'after', after)
                 ORDER BY number) FILTER (number <= 100) AS changes,
+           min(effect) AS interface,  -- breaking sorts before compatible
            first(line ORDER BY number) FILTER (line IS NOT NULL) AS line,
            nullif(concat_ws(', ', store.moved('parameters', o.parameters, n.parameters),
                             store.moved('MACs', o.macs, n.macs)), '') AS totals
@@ -25,12 +26,14 @@ SELECT version_id, 'graph' AS subject, line,
        CASE WHEN is_unknown_edit THEN 'the file differs from its baseline, which an older zooaudit read in a way that '
                                       || 'cannot be compared; `zooaudit diff` with the earlier file shows the edit'
             WHEN edits = 0 THEN 'the weights changed under the same graph'
-            WHEN failed THEN concat_ws('; ', array_to_string(texts[:3], '; '),
+            WHEN failed THEN concat_ws('; ', if(len(texts) > 3, 'a ' || interface || ' change of its interface', NULL),
+                                       array_to_string(texts[:3], '; '),
                                        if(len(texts) > 3, counted(len(texts) - 3, 'more change'), NULL), totals)
             WHEN h.status <> 'ok' THEN 'the graph could only be read in part' END AS message,
        if(edits = 0, 'note', NULL) AS severity, edits AS size,
        if(is_unknown_edit, [h.sha256], texts) AS faults, 'graph ' || source || '/' || lineage AS cause,
-       concat('{path} was edited', ': ' || if(edits = 1, texts[1], counted(edits, 'change'))) AS title,
+       concat('{path} was edited', ': ' || if(edits = 1, texts[1], counted(edits, 'change')),
+              if(edits > 1, ' (' || interface || ' for its callers)', NULL)) AS title,
        if(texts IS NOT NULL, json_object('changes', changes), NULL) AS details
 FROM store.heads h
 LEFT JOIN (SELECT DISTINCT head_id AS version_id FROM store.pasts WHERE aspect = 'graph' AND status = 'ok') p

@@ -14,6 +14,7 @@ WHERE earlier IS NOT NULL AND store.read_alike(t, earlier);
 
 -- Each judged graph with its baseline: the oldest whole version since the last accept. If that cannot be compared with
 -- it, the baseline is a later version that was found equal to the oldest, which may be the judged graph itself.
+-- Such a version is also preferred if a newer reader read it, since that may have seen more, such as the inputs' types.
 CREATE VIEW store.graph_baselines AS
 WITH whole AS (
     SELECT head_id, version_id, seq = min(seq) OVER (PARTITION BY head_id) AS is_oldest
@@ -28,7 +29,7 @@ FROM candidates c
 JOIN store.timeline p USING (version_id)
 JOIN store.timeline h ON h.version_id = c.head_id
 WHERE h.status = 'ok' AND store.read_alike(h, p)
-QUALIFY row_number() OVER (PARTITION BY c.head_id ORDER BY p.seq) = 1;
+QUALIFY row_number() OVER (PARTITION BY c.head_id ORDER BY p.reader_version <> h.reader_version, p.seq) = 1;
 
 -- The comparison that stands for each judged graph: with its baseline if the structure differs from that, else with
 -- the version before if only the weights differ from that.

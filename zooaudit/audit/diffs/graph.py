@@ -80,8 +80,17 @@ def _edited(rows: list[Row]) -> Row:
         summary = f"The graphs differ in {counted(edits, 'way')}: {kinds}."
     else:
         summary = "The same graph, with other weights." if rows else "The same graph."
+    interface = min((row["effect"] for row in rows if row["effect"]), default=None)  # breaking sorts first
+    summary += f" The change of interface is {interface}." if interface else ""
     lines = [row["text"] + (f", line {row['line']}" if row["line"] else "") for row in rows]
-    return {"same": not edits, "summary": summary, "counts": dict(counts), "lines": lines, "changes": rows}
+    return {
+        "same": not edits,
+        "summary": summary,
+        "interface": interface,
+        "counts": dict(counts),
+        "lines": lines,
+        "changes": rows,
+    }
 
 
 def _converted(before: Row, after: Row) -> Row:

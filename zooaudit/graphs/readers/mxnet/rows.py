@@ -14,6 +14,8 @@ NOT_JUDGED = ["*"]
 """The `attr_keys` of a node that no output depends on. MXNet checks only that its operator exists."""
 
 _COUNTED = ("conv", "depthwise_conv", "deconv", "dense")
+_DTYPES = {"1": "float64", "2": "float16", "3": "uint8", "4": "int32", "5": "int8", "6": "int64", "7": "bool"}
+_DTYPES |= {"8": "int16", "9": "uint16", "10": "uint32", "11": "uint64", "12": "bfloat16"}
 _UNREACHED = Outcome()
 
 
@@ -42,7 +44,7 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
         parameters,
         macs,
         reason,
-        to_json([{"name": node.name, "shape": stated_shape(node.attrs, numpy)} for node in graph.inputs]),
+        to_json([_input(node, numpy) for node in graph.inputs]),
         to_json([{"name": f"{node.name}:{port}" if port else node.name, "shape": None} for node, port in graph.heads]),
         None if version == ASSUMED_VERSION else f"mxnet {version // 10000}.{version // 100 % 100}.{version % 100}",
         None,
@@ -50,6 +52,12 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
         weights.size if weights else None,
         document.extra,
     )
+
+
+def _input(node: Node, numpy: bool) -> dict[str, object]:
+    """MXNet binds an input that states no type as float32."""
+    dtype = _DTYPES.get(str(node.attrs.get("__dtype__")), "float32")
+    return {"name": node.name, "shape": stated_shape(node.attrs, numpy), "dtype": dtype}
 
 
 def _ops(graph: Graph, inference: Inference) -> list[Op]:

@@ -44,14 +44,20 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
     reason = None
     if parameters is None or macs is None:
         reason = "some layers are missing or could not be read" if cut else _unknown_reason(nodes, wiring, inferred)
+    # The file states no types: callers give and take floats, but for the indexes that Embed reads.
+    indexes = {blob for node in nodes if node.layer.op_type == "Embed" for blob in node.inputs}
+    inputs = [
+        {"name": blob, "shape": shape, "dtype": "int32" if blob in indexes else "float32"}
+        for blob, shape in inferred.stated.items()
+    ]
     yield Model(
         framework="ncnn",
         ops=len(nodes),
         parameters=parameters,
         macs=macs,
         unknown_reason=reason,
-        inputs=to_json([{"name": blob, "shape": shape} for blob, shape in inferred.stated.items()]),
-        outputs=to_json([{"name": blob, "shape": None} for blob in wiring.outputs]),
+        inputs=to_json(inputs),
+        outputs=to_json([{"name": blob, "shape": None, "dtype": "float32"} for blob in wiring.outputs]),
         weights_sha256=weights.sha256 if weights else None,
         weights_bytes=weights.size if weights else None,
     )

@@ -34,5 +34,6 @@ READER = Reader(
     read=read,
     promised_by=r".+\.pnnx\.param",
     companions=companions,
+    version=2,
     settings=("input_shapes",),
 )

@@ -102,17 +102,29 @@ def _rows(source: Input, numbered: list[tuple[int, Record]], *, complete: bool) 
     parameters = lines.total([op.parameters for op in ops]) if complete else None
     macs = lines.total([op.macs for op in ops]) if complete else None
     weights = source.companions.get("weights")
+    dtypes = {name: _dtype(each["dtype"]) for record in records for name, each in record["shapes"].items()}
+
+    def terminal(operand: str) -> dict[str, Any]:
+        return {"name": operand, "shape": stated.get(operand), "dtype": dtypes.get(operand)}
+
     yield Model(
         framework="pnnx",
         ops=len(ops),
         parameters=parameters,
         macs=macs,
         unknown_reason=(reason or "a size is unknown or beyond 64 bits") if None in (parameters, macs) else None,
-        inputs=to_json([{"name": operand, "shape": stated.get(operand)} for operand in inputs]),
-        outputs=to_json([{"name": operand, "shape": stated.get(operand)} for operand in outputs]),
+        inputs=to_json([terminal(operand) for operand in inputs]),
+        outputs=to_json([terminal(operand) for operand in outputs]),
         weights_sha256=weights.sha256 if weights else None,
         weights_bytes=weights.size if weights else None,
     )
+
+
+def _dtype(written: str) -> str | None:
+    """From pnnx's `f32` or `u8` to NumPy's name."""
+    bits = written.lstrip("bcfiu")
+    kind = {"f": "float", "bf": "bfloat", "i": "int", "u": "uint", "c": "complex"}.get(written.removesuffix(bits))
+    return kind + bits if kind else written or None
 
 
 def _chosen(records: list[Record], setting: Any) -> Iterator[tuple[str, Dims]]:
