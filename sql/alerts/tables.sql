@@ -106,3 +106,19 @@ CREATE TABLE store.accepted_versions (
     version_id BIGINT NOT NULL,  -- The version.
     aspect VARCHAR NOT NULL  -- In which respect: its kind, format, or presence.
 );
+
+-- The [[owner]] blocks of the config.
+CREATE TABLE store.owner_rules (
+    model VARCHAR,  -- A glob of the model; NULL for any.
+    device VARCHAR,  -- A glob of the device; NULL for any.
+    runtime VARCHAR,  -- A glob of the runtime; NULL for any.
+    metric VARCHAR,  -- A glob of the metric; NULL for any.
+    owners VARCHAR[] NOT NULL  -- Mail addresses, and for a chat the word chat and the name of its variable.
+);
+
+-- The first message that told each recipient of an incident. Later mails reply to it.
+CREATE TABLE store.first_messages (
+    incident_id INTEGER NOT NULL,  -- The incident's number.
+    recipient VARCHAR NOT NULL,  -- The address, in lower case, or the chat.
+    message_key VARCHAR NOT NULL  -- What the Message-ID is made from.
+);

@@ -15,7 +15,7 @@ WITH placed AS (
     GROUP BY thing ORDER BY count(incident_id) DESC, max(last_at)::DATE DESC, thing LIMIT 200
 )
 SELECT series_id, model, metric, variant, device, runtime, unit, higher_is_better, last_value, last_at, compared,
-       regressed, ratio, incident_id, category, total
+       regressed, baseline, incident_id, category, total
 FROM placed SEMI JOIN devices USING (place) SEMI JOIN things USING (thing)
 ORDER BY incident_id IS NULL, model, metric, variant, series_id
 LIMIT 2400;

@@ -27,12 +27,12 @@ QUIET = Digest(RUN, OPTIONS, "https://zoo.example.org/report.html")
 
 def incident(number, title, *findings, count=None, news="opened", advice=None, **fields):
     groups = [Group("a_check", title, "warning", advice, count or len(findings), 1, findings)] if findings else []
-    plain = Incident(number, title, "open", "warning", "regression", [], NIGHT, None, False, news, [number], groups)
+    plain = Incident(number, title, "open", "warning", "regression", [], NIGHT, None, False, news, [], groups)
     return replace(plain, **fields)
 
 
 def slower(model, before_ms, after_ms, line, **details):
-    message = f"{model}: {before_ms} ms -> {after_ms} ms, {after_ms / before_ms:.2f} times slower"
+    message = f"{model}: {before_ms} ms -> {after_ms} ms ({after_ms / before_ms - 1:+.0%})"
     figures = {"before": before_ms / 1000, "after": after_ms / 1000, "unit": "s", **details}
     return Finding(41, model, message, "bench/board/ncnn.csv", line, "0123456789abcdef", "series", figures)
 
@@ -44,7 +44,8 @@ def busy_night():
     step = incident(
         41,
         "9 models slower on board / ncnn",
-        slower("small_net", 4.1, 5.49, 17, **nights, notes=["The runtime went from 1.4 to 1.5."]),
+        slower("small_net", 4.1, 5.49, 17, **nights, newest=0.00552, notes=["The runtime went from 1.4 to 1.5."]),
+        slower("小さなネット", 12, 15.6, 19, **nights, newest=0.0181),
         slower("wide_net", 8, 10.16, 18, **nights, notes=["The runtime went from 1.4 to 1.5.", "Its graph changed."]),
         count=9,
         owners=["mobile@example.org"],
@@ -59,6 +60,7 @@ def busy_night():
     quiet = {"opened_at": NIGHT - timedelta(days=5), "state": "acknowledged", "quiet_until": datetime(2031, 3, 18)}
     return replace(
         QUIET,
+        headline="An operator that 2 models use is gone",
         told=[
             incident(42, "An operator that 2 models use is gone", gone, severity="error"),
             step,
@@ -74,7 +76,13 @@ def first_audit():
     files = [Finding(n, "rejected", "not read: it ends early", f"models/{n}.param", 3) for n in (1, 2, 3)]
     run = Run(1, NIGHT, 0, 96, 300, ["source b: no such folder"], gaps=[Gap(96, "series", "too little history")])
     groups = [Group("file_damaged", "A file is damaged", "error", "Mend it.", 12, 12, files)]
-    return Digest(run, ["--warehouse", "/srv/warehouse"], "/srv/warehouse/report.html", inventory=groups)
+    return Digest(
+        run,
+        ["--warehouse", "/srv/warehouse"],
+        "/srv/warehouse/report.html",
+        inventory=groups,
+        headline="1.param cannot be read",
+    )
 
 
 def posted(content, to="keeper@example.org", report=None):
@@ -156,7 +164,8 @@ def test_a_name_stays_text_wherever_it_appears(name):
     assert len(message["Subject"].splitlines()) == 1
     assert not any(line.lstrip().startswith(("Bcc", "络")) for line in text(message).splitlines())
     tags = Tags(text(message, "html")).tags
-    assert [attrs["src"] for tag, attrs in tags if tag == "img"] == ["cid:incident-1@zooaudit"]
+    # A name that the chart's font cannot draw is left to the text.
+    assert [attrs["src"] for tag, attrs in tags if tag == "img"] == ["cid:incident-1@zooaudit"] * name.isascii()
 
 
 @pytest.mark.parametrize(

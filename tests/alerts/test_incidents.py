@@ -99,3 +99,18 @@ def test_onsets_a_day_apart_are_one_incident_and_a_tenth_more_is_worse(zoo):
         zoo.audit(mail=False, only=["ours"])
     assert zoo.column("SELECT incident_id FROM findings ORDER BY subject") == [1, 1, 2]
     assert news(zoo) == [("worsened", "c")]
+
+
+def test_many_files_with_one_fault_are_one_incident_that_outlasts_a_partial_repair(zoo):
+    zoo.put_all({f"old{number}.log": record(number + 1) + CUT + record() for number in range(4)})
+    zoo.audit(mail=False, only=["file_damaged"])
+    zoo.put_all({f"{number}.log": record(number + 1) * (number + 1) + CUT + record() for number in range(5)})
+    zoo.put("page-symbol.json", "<html>")
+    zoo.audit(mail=False, only=["file_damaged"])
+    assert zoo.column("SELECT findings FROM incidents ORDER BY incident_id") == [1, 1, 1, 1, 1, 5]
+    assert zoo.one("SELECT title FROM incidents WHERE incident_id = 6") == "A file is damaged (5 files)"
+    zoo.put_all({f"{number}.log": record() for number in range(4)})
+    zoo.audit(mail=False, only=["file_damaged"])
+    assert zoo.rows("SELECT state, title FROM incidents WHERE incident_id >= 6") == [
+        ("open", "4.log was only partly read")
+    ]

@@ -126,7 +126,7 @@ def test_diff_of_two_logs_sees_through_a_new_layout(zoo, call):
         {"common": 3, "slower": 1, "faster": 1, "gone": 1, "new": 1},
     )
     text = call("diff", "zoo/old", "zoo/new")
-    assert "slower conv2d 3x3 8->8 on 28x28 pad 1 (llvm -mcpu=znver3): 1 ms -> 2 ms, 2.00 times, line 2" in text
+    assert "slower conv2d 3x3 8->8 on 28x28 pad 1 (llvm -mcpu=znver3): 1 ms -> 2 ms (2×), line 2" in text
     assert "Format drift: the layout is now 0.2, was 0.1" in text
 
 

@@ -128,7 +128,7 @@ def test_the_baseline_follows_speed_ups_only(nights, name, ratio, first_bad):
 
 def test_the_message_names_the_operators(nights):
     findings = found(nights)
-    assert findings["means"]["message"] == "an iteration takes 1.25 ms, was 1 ms, 1.25 times: MatMul +250 µs"
+    assert findings["means"]["message"] == "an iteration went 1 ms -> 1.25 ms (+25%): MatMul +250 µs"
     assert findings["small"]["message"].endswith(": Conv2D +100 µs")
     assert "Add +4 ms (lost fusion of BiasGelu)" in findings["fusion"]["message"]
 

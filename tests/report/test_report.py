@@ -99,7 +99,7 @@ def test_a_large_zoo_shows_the_series_with_findings_and_says_what_is_left_out(zo
     rows += [f"m499,d19,latency,{10 + 5 * (day > 20)},ms,2031-03-{day:02}\n" for day in range(2, 26)]
     zoo.put("results.csv", HEADER + "".join(rows))
     file = zoo.audit(datetime(2031, 3, 25, 2), report=True, only=["series_slower"]).report
-    assert "15 ms ▲ 50% worse #1" in words(file, "speed")
+    assert "15 ms ▲ +50% #1" in words(file, "speed")
     assert "Showing 2,400 of 10,000 series" in words(file, "speed")
     assert file.stat().st_size < 2e6
 

@@ -18,13 +18,13 @@ def test_a_slower_or_lost_tuning_names_its_models(zoo):
     zoo.put("cpu.log", record(0.0025) + record(0.003, channels=8))
     zoo.audit(mail=False, only=ONLY)
     used, unused = zoo.findings("tuning_slower")
-    assert used["message"].endswith("1 ms -> 2.5 ms, 2.50 times; adds 3 ms to a.param, 1.5 ms to b-symbol.json")
+    assert used["message"].endswith("1 ms -> 2.5 ms (2.5×); adds 3 ms to a.param, 1.5 ms to b-symbol.json")
     assert json.loads(used["details"])["notes"] == ["Adds 3 ms to a.param, 1.5 ms to b-symbol.json."]
-    assert unused["message"].endswith("2 ms -> 3 ms, 1.50 times")
+    assert unused["message"].endswith("2 ms -> 3 ms (+50%)")
     assert json.loads(unused["details"])["notes"] == []
     (lost,) = zoo.findings("tuning_lost")
-    assert lost["message"].endswith("it took 500 µs; that leaves untuned 0.5 ms of a.param")
-    assert json.loads(lost["details"])["notes"] == ["a.param uses it in 1 node, which took 0.5 ms when tuned."]
+    assert lost["message"].endswith("it took 500 µs; that leaves untuned 500 µs of a.param")
+    assert json.loads(lost["details"])["notes"] == ["a.param uses it in 1 node, which took 500 µs when tuned."]
 
 
 def test_a_whole_log_that_jumps_changed_its_unit_and_never_becomes_the_baseline(zoo):

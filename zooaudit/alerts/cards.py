@@ -4,7 +4,6 @@ This is the only module that looks into a finding's `details`.
 """
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 from zooaudit.alerts.charts import Chart, chart
 from zooaudit.alerts.news import Finding, Group, Incident
+from zooaudit.alerts.prose import command, in_words, plain
 from zooaudit.core.times import utc
 from zooaudit.core.wording import change, clip, counted, duration, quantity, safe
 
@@ -20,6 +20,7 @@ MOST_CHANGES = 5
 MOST_CULPRITS = 3
 MOST_NOTES = 6
 LONGEST_LINE = 400
+LONGEST_EXAMPLE = 240
 LONGEST_NAME = 64
 
 
@@ -51,7 +52,7 @@ class Change(NamedTuple):
 
     def __str__(self) -> str:
         values = " -> ".join(side for side in (self.before, self.after) if side is not None)
-        what = f"{self.field} {self.change}".strip()
+        what = f"{self.field} {self.change.replace('_', ' ')}".strip()
         return f"{what}: {values}" if values else what
 
 
@@ -63,10 +64,24 @@ class Figures(NamedTuple):
     after: float
     unit: str
     noise: float | None
+    newest: str
+    """In words; empty if it is not known, or the same as `after`."""
+
+    @property
+    def is_in_message(self) -> bool:
+        message = self.finding.message[:LONGEST_LINE]
+        return all(quantity(value, self.unit) in message for value in (self.before, self.after))
 
     @property
     def change(self) -> str:
         return change(self.before, self.after, self.unit) or ""
+
+
+class Example(NamedTuple):
+    incident_id: int
+    place: str
+    message: str
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -74,7 +89,7 @@ class Part:
     """What one check found in an incident."""
 
     lines: list[tuple[str, str]]
-    """Place and message."""
+    """Places and message. The message is empty if the title says it."""
     table: list[list[str]]
     """The first row is the heading; empty if the findings have no figures."""
     rest: int
@@ -102,7 +117,7 @@ class Card:
 def card(incident: Incident, options: Sequence[str], *, whole: bool = False, as_of: datetime | None = None) -> Card:
     """With `whole`, no text is cut short. With `as_of`, the chart of a silent series runs on to that time."""
     said: set[str] = set()
-    parts = [_part(group, said, whole) for group in incident.groups]
+    parts = [_part(group, plain(incident.title), options, said, whole) for group in incident.groups]
     number, commands = str(incident.incident_id), []
     if incident.state not in ("accepted", "resolved"):
         commands.append(("On it", command(["ack", number, "--days", "7"], options)))
@@ -125,8 +140,18 @@ def card(incident: Incident, options: Sequence[str], *, whole: bool = False, as_
     )
 
 
-def command(arguments: Sequence[str], options: Sequence[str]) -> str:
-    return shlex.join(["zooaudit", *arguments, *options])
+def examples(group: Group, options: Sequence[str]) -> list[Example]:
+    """How a first audit shows what one check found."""
+    said: set[str] = set()
+    return [
+        Example(
+            alike[0].incident_id,
+            ", ".join(filter(None, map(place, alike))),
+            clip(_message(alike[0], options), LONGEST_EXAMPLE),
+            [clip(note, LONGEST_EXAMPLE) for note in _unsaid(_notes(alike[0], options)[:MOST_NOTES], said)],
+        )
+        for alike in _by_message(group.findings)
+    ]
 
 
 def place(finding: Finding) -> str:
@@ -136,26 +161,49 @@ def place(finding: Finding) -> str:
     return finding.path + line + (f" (commit {finding.commit[:10]})" if finding.commit else "")
 
 
-def _part(group: Group, said: set[str], whole: bool) -> Part:
+def _part(group: Group, title: str, options: Sequence[str], said: set[str], whole: bool) -> Part:
     """`said` holds the sentences of the earlier parts, and gains those of this one."""
     findings, worst, longest = group.findings, group.findings[0], None if whole else LONGEST_LINE
-    measured = [found for found in map(_figures, findings) if found]
-    # The table speaks for the findings that are in it, except the worst.
+    # The worst finding speaks in its own words. The table speaks for the others that have figures.
     spoken = [finding for finding in findings if whole or finding is worst or not _figures(finding)]
-    has_table = whole or len(measured) > 1 or not all(map(_is_in_message, measured))
-    notes = _unsaid(_nights(worst) + _notes(worst), said)
+    told = {id(finding) for finding in spoken}
+    tabled = [
+        each for each in map(_figures, findings) if each and not (id(each.finding) in told and each.is_in_message)
+    ]
+    lines = []
+    for alike in _by_message(spoken):
+        places, message = dict.fromkeys(filter(None, map(place, alike))), _message(alike[0], options)
+        lines.append((", ".join(places), "" if message in title and not whole else clip(message, longest)))
+    lead = _figures(worst)
+    is_lead_apart = lead is not None and lead.is_in_message
+    newest = (
+        [f"The newest value is {lead.newest}."] if lead and is_lead_apart and lead.newest not in worst.message else []
+    )
+    notes = _unsaid(newest + _nights(worst) + _notes(worst, options), said)
     for finding in findings[1:]:
-        notes += [f"{clip(finding.subject, LONGEST_NAME)}: {note}" for note in _unsaid(_notes(finding), said)]
+        notes += [f"{clip(finding.subject, LONGEST_NAME)}: {note}" for note in _unsaid(_notes(finding, options), said)]
     notes = [clip(note, longest) for note in notes[: None if whole else MOST_NOTES]]
     breakdown = _breakdown(worst, "" if whole else " ".join([worst.message[:longest], *notes]), whole)
     return Part(
-        [(place(finding), clip(finding.message, longest)) for finding in spoken],
-        _table(measured, whole) if has_table else [],
+        [(places, message) for places, message in lines if message or places not in title],
+        _table(tabled, "also" if is_lead_apart else "", whole),
         group.count - len(findings),
         notes,
-        [clip(sentence, longest) for sentence in _unsaid(breakdown, said)],
-        next(iter(_unsaid([group.advice or ""], said)), None),
+        [clip(plain(sentence), longest) for sentence in _unsaid(breakdown, said)],
+        next(iter(_unsaid([plain(group.advice or "", options)], said)), None),
     )
+
+
+def _by_message(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """What holds for several files is said once."""
+    alike: dict[tuple[int, str], list[Finding]] = {}
+    for finding in findings:
+        alike.setdefault((finding.incident_id, finding.message), []).append(finding)
+    return list(alike.values())
+
+
+def _message(finding: Finding, options: Sequence[str]) -> str:
+    return plain(finding.message.removeprefix(f"{finding.path}: "), options)
 
 
 def _unsaid(sentences: Sequence[str], said: set[str]) -> list[str]:
@@ -171,9 +219,9 @@ def _nights(finding: Finding) -> list[str]:
     return [f"{nights.capitalize()}."] if nights else []
 
 
-def _notes(finding: Finding) -> list[str]:
-    message = finding.message[:LONGEST_LINE].lower()
-    return [note for note in _members(finding.details.get("notes"), str) if note.lower().rstrip(".") not in message]
+def _notes(finding: Finding, options: Sequence[str]) -> list[str]:
+    message, notes = finding.message[:LONGEST_LINE].lower(), _members(finding.details.get("notes"), str)
+    return [plain(note, options) for note in notes if note.lower().rstrip(".") not in message]
 
 
 def _breakdown(finding: Finding, told: str, whole: bool) -> list[str]:
@@ -189,17 +237,15 @@ def _breakdown(finding: Finding, told: str, whole: bool) -> list[str]:
     return sentences
 
 
-def _table(measured: Sequence[Figures], whole: bool) -> list[list[str]]:
+def _table(measured: Sequence[Figures], heading: str, whole: bool) -> list[list[str]]:
     if not measured:
         return []
-    has_lines = len(measured) > 1 and len({each.finding.path for each in measured}) == 1
     ending, names = _short_names(measured)
-    rows = [[clip(ending, LONGEST_NAME), "before", "after", "change", "usual noise", "line"]]
+    rows = [[clip(f"{heading} {ending}".strip(), LONGEST_NAME), "before", "after", "change", "newest", "noise"]]
     for name, each in zip(names, measured, strict=True):
         noise = "" if each.noise is None else f"{each.noise:.{1 if each.noise < 0.0995 else 0}%}"
-        line = str(each.finding.line or "") if has_lines else ""
         values = [quantity(value, each.unit) for value in (each.before, each.after)]
-        rows.append([clip(name, None if whole else LONGEST_NAME), *values, each.change, noise, line])
+        rows.append([clip(name, None if whole else LONGEST_NAME), *values, each.change, each.newest, noise])
     filled = [column for column in range(len(rows[0])) if not column or any(row[column] for row in rows[1:])]
     return [[row[column] for column in filled] for row in rows]
 
@@ -214,11 +260,6 @@ def _short_names(measured: Sequence[Figures]) -> tuple[str, list[str]]:
     return ending.strip(), [name.removesuffix(ending) for name in names]
 
 
-def _is_in_message(figures: Figures) -> bool:
-    message = figures.finding.message[:LONGEST_LINE]
-    return all(quantity(value, figures.unit) in message for value in (figures.before, figures.after))
-
-
 # A user's check may put anything in `details`, so below a value of the wrong type counts as none.
 
 
@@ -230,9 +271,12 @@ def changes(listed: object) -> list[Change]:
 
 
 def _figures(finding: Finding) -> Figures | None:
-    before, after, noise = (_number(finding.details, key) for key in ("before", "after", "noise"))
+    before, after, newest, noise = (_number(finding.details, key) for key in ("before", "after", "newest", "noise"))
+    if before is None or after is None:
+        return None
     unit = safe(finding.details.get("unit") or "")
-    return None if before is None or after is None else Figures(finding, before, after, unit, noise)
+    latest = "" if newest is None or quantity(newest, unit) == quantity(after, unit) else quantity(newest, unit)
+    return Figures(finding, before, after, unit, noise, latest)
 
 
 def _culprits(finding: Finding) -> list[Culprit]:
@@ -249,7 +293,7 @@ def _members(listed: object, kind: type) -> list[Any]:
 
 
 def _text(row: Mapping[str, Any], key: str) -> str | None:
-    return None if row.get(key) is None else str(row[key])
+    return None if row.get(key) is None else plain(in_words(row[key]))
 
 
 def _number(row: Mapping[str, Any], key: str) -> float | None:

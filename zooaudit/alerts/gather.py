@@ -34,14 +34,16 @@ def incident(con: DuckDBPyConnection, incident_id: int) -> Incident:
     raise UsageError(f"There is no incident {incident_id}; `zooaudit incidents` lists them.")
 
 
-def in_full(con: DuckDBPyConnection, briefs: Sequence[Incident], most: int | None) -> list[Incident]:
+def in_full(
+    con: DuckDBPyConnection, briefs: Sequence[Incident], most: int | None, own: Sequence[str] = ()
+) -> list[Incident]:
     """With the `most` worst findings of each check, and the first few of their series."""
-    groups = _groups(con, [brief.incident_id for brief in briefs], most, pooled=False)
+    groups = _groups(con, [brief.incident_id for brief in briefs], most, own, pooled=False)
     charted = {
-        number: list(dict.fromkeys(f.series_id for group in own for f in group.findings if f.series_id))[:MOST_CHARTS]
-        for number, own in groups.items()
+        number: list(dict.fromkeys(f.series_id for group in found for f in group.findings if f.series_id))[:MOST_CHARTS]
+        for number, found in groups.items()
     }
-    ids = [series_id for own in charted.values() for series_id in own]
+    ids = [series_id for listed in charted.values() for series_id in listed]
     series = {series_id: Series(*row) for series_id, *row in _ask(con, "series", ids=ids)} if ids else {}
     return [
         replace(
@@ -53,21 +55,27 @@ def in_full(con: DuckDBPyConnection, briefs: Sequence[Incident], most: int | Non
     ]
 
 
-def digest(con: DuckDBPyConnection, config: Config, mine: Sequence[Incident], *, everything: bool = False) -> Digest:
-    """The news of these incidents. With `everything`, the open ones are told in full although they are no news."""
+def digest(
+    con: DuckDBPyConnection, config: Config, mine: Sequence[Incident], to: str = "", *, everything: bool = False
+) -> Digest:
+    """The news for one recipient. With `everything`, the open ones are told in full although they are no news."""
     standing = [i for i in mine if i.news != "resolved"]
     first_seen = {i.incident_id for i in standing if i.inventory and i.news == "opened"}
     fresh = [i for i in standing if i.incident_id not in first_seen and (i.news or (everything and i.state == "open"))]
     most, mentioned = config.mail.most_incidents, first_seen | {i.incident_id for i in fresh}
+    # An incident can hold the models of many owners, and each must find theirs among the few that are shown.
+    own = [key for (key,) in _ask(con, "owned", owner=to)] if to and config.owners else []
+    resolved = [i for i in mine if i.news == "resolved"]
     return Digest(
         last_run(con),
         options(config),
         report_link(config),
-        told=in_full(con, fresh[:most], MOST_FINDINGS),
+        told=in_full(con, fresh[:most], MOST_FINDINGS, own),
         cut=fresh[most:],
-        inventory=_groups(con, sorted(first_seen), MOST_EXAMPLES, pooled=True).get(0, []),
-        still_open=sorted((i for i in standing if i.incident_id not in mentioned), key=lambda i: i.inventory),
-        resolved=[i for i in mine if i.news == "resolved"],
+        inventory=_groups(con, sorted(first_seen), MOST_EXAMPLES, own, pooled=True).get(0, []),
+        still_open=[i for i in standing if i.incident_id not in mentioned],
+        resolved=resolved,
+        headline=next((i.title for i in [*(i for i in standing if i.incident_id in mentioned), *resolved]), ""),
     )
 
 
@@ -94,9 +102,11 @@ def _ask(con: DuckDBPyConnection, name: str, **values: object) -> list[tuple[Any
     return con.execute(sql.folder("news")[name], values).fetchall()
 
 
-def _groups(con: DuckDBPyConnection, ids: Sequence[int], most: int | None, *, pooled: bool) -> dict[int, list[Group]]:
+def _groups(
+    con: DuckDBPyConnection, ids: Sequence[int], most: int | None, own: Sequence[str], *, pooled: bool
+) -> dict[int, list[Group]]:
     groups: dict[int, list[Group]] = {}
-    rows = _ask(con, "findings", ids=ids, most=most, pooled=pooled) if ids else []
+    rows = _ask(con, "findings", ids=ids, most=most, own=own, pooled=pooled) if ids else []
     for pool, check, title, severity, advice, count, files, worst in rows:
         findings = [_finding(*found) for found in worst]
         groups.setdefault(pool, []).append(Group(check, title, severity, advice, count, files, findings))

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from zooaudit.alerts.cards import LABELS, command
+from zooaudit.alerts.cards import LABELS
 from zooaudit.alerts.news import Digest, Group, Incident, Notice, Run
+from zooaudit.alerts.prose import command, plain
 from zooaudit.core.wording import clip, counted, safe
 
-TRIAL = Notice("Test mail", "This is a test from `zooaudit mail test`. The nightly mail will reach you the same way.\n")
+TRIAL = Notice("Test message", "This is a test from zooaudit. The nightly news will reach you the same way.\n")
 
 
 def failure(reason: str, at: datetime, options: Sequence[str]) -> Notice:
-    reason = safe(" ".join(reason.split()))
+    reason = safe(plain(" ".join(reason.split()), options))
     text = (
         f"The audit failed at {at:%Y-%m-%d %H:%M} UTC, so the zoo is unchecked, not healthy.\n\n"
         f"  {clip(reason, 2000)}\n\n"
@@ -25,7 +26,7 @@ def failure(reason: str, at: datetime, options: Sequence[str]) -> Notice:
 
 def subject(news: Digest) -> str:
     fresh = [*news.told, *news.cut]
-    gist = news.told[0].title if news.told else news.resolved[0].title if news.resolved and not news.inventory else ""
+    gist = plain(news.headline)
     counts = _counts(news) if fresh or news.inventory or news.resolved else [f"No news, {len(news.still_open):,} open"]
     start = "Incomplete run, " if news.run.reasons else ""
     return f"{start}{', '.join(counts)}{': ' if gist else ''}{clip(gist, 90)} ({coverage(news.run)})"

@@ -24,32 +24,23 @@ def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growin
     con.execute(sql.folder("derive")["returning"])
     active: dict[str, list[tuple[int, datetime | None]]] = {}
     muted = set()
-    for cause, number, since, is_muted in con.execute(
-        """SELECT cause, incident_id, since, state = 'muted' AND quiet_until > ?
-        FROM store.incidents WHERE closed_at IS NULL ORDER BY incident_id""",
-        [as_of],
-    ).fetchall():
+    for cause, number, since, is_muted in con.execute(sql.folder("derive")["standing_causes"]).fetchall():
         active.setdefault(cause, []).append((number, since))
         if is_muted:
             muted.add(number)
     last = con.execute("SELECT coalesce(max(incident_id), 0) FROM store.incidents").fetchall()[0][0]
     last = slowdowns.assign(con, last)
-    # The night that most findings share comes first, so that the nights either side of it join that one.
-    groups = con.execute(
-        """SELECT cause, date_trunc('day', since)::TIMESTAMP AS onset,
-                  bool_and(list_contains(getvariable('quietly_growing'), check_name)) AS grows_quietly
-        FROM store.findings
-        WHERE closed_run IS NULL AND incident_id IS NULL AND severity <> 'note' GROUP BY ALL
-        ORDER BY max(store.gravity(severity)) DESC, bool_or(category = 'regression') DESC, count(*) DESC,
-                 cause, onset"""
-    ).fetchall()
-    numbers = []
-    for cause, onset, grows_quietly in groups:
+    groups = con.execute(sql.folder("derive")["new_causes"]).fetchall()
+    numbers, crowds = [], dict[str, int]()
+    for cause, onset, grows_quietly, crowd in groups:
         near = (n for n, since in active.get(cause, ()) if not (onset and since) or abs(onset - since) <= SAME_ONSET)
         # A mute covers what it was set for. A finding that would be news needs an incident of its own.
         joinable = (n for n in near if grows_quietly or n not in muted)
         if (incident_id := next(joinable, None)) is None:
-            incident_id = last = last + 1
+            if (incident_id := crowds.get(crowd)) is None:
+                incident_id = last = last + 1
+            if crowd:
+                crowds[crowd] = incident_id
             active.setdefault(cause, []).append((incident_id, onset))
         numbers.append(incident_id)
     con.execute(

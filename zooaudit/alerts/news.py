@@ -55,8 +55,8 @@ class Incident:
     inventory: bool
     news: str | None = None
     """opened, worsened, reopened or resolved, if no mail has said so yet."""
-    events: Sequence[int] = ()
-    """Ids of the events that no mail has carried."""
+    events: Sequence[str] = ()
+    """What identifies the events that no message has carried."""
     groups: Sequence[Group] = ()
     """Filled in only for an incident that is told in full, as is `series`."""
     series: Sequence[Series] = ()
@@ -110,3 +110,5 @@ class Digest:
     inventory: Sequence[Group] = ()
     still_open: Sequence[Incident] = ()
     resolved: Sequence[Incident] = ()
+    headline: str = ""
+    """The title of the worst incident that is news."""

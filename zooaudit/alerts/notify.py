@@ -12,8 +12,9 @@ from datetime import datetime, timedelta
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.alerts import gather, headlines, routing
+from zooaudit.alerts import gather, headlines, routing, threads
 from zooaudit.alerts.channels import Channel, Envelope, Undelivered
+from zooaudit.alerts.news import Incident
 from zooaudit.alerts.outbox import Outbox
 from zooaudit.config.settings import Config
 from zooaudit.core.ids import digest
@@ -39,30 +40,44 @@ class Outcome:
 
 def notify(con: DuckDBPyConnection, config: Config, run_id: int, as_of: datetime) -> Outcome:
     outcome = drop_backfill_news(con)  # a backfill may have been killed before it did this
-    incidents = gather.incidents(con)
-    if config.mail.host and schema.meta(con, "mail_went_to") == "files":
-        # Nobody received the mail that was written while there was no server, so what is open is news again.
-        incidents = [replace(i, news="opened") if i.state == "open" else i for i in incidents]
-    audiences = {to: mine for to, mine in routing.audiences(config, incidents).items() if any(i.news for i in mine)}
-    if not audiences and _heartbeat_is_due(con, config, as_of):
-        audiences = dict.fromkeys(routing.default_recipients(config), incidents)
+    audiences, started = _audiences(con, config, as_of), []
     with routing.channels(config) as channels:
         for to, mine in audiences.items():
-            channel = channels[routing.channel_of(to)]
-            events = sorted([incident.incident_id, *incident.events] for incident in mine if incident.news)
-            key = digest(schema.meta(con, "id"), routing.identity(to), events or schema.meta(con, "mailed_at"))
-            message = channel.render(gather.digest(con, config, mine), Envelope(to, key, now()))
+            channel, who, news = channels[routing.channel_of(to)], routing.identity(to), [i for i in mine if i.news]
+            events = sorted([incident.incident_id, *incident.events] for incident in news)
+            # A run that repeats a killed one must arrive at the same key. Only a heartbeat has no events.
+            key = digest(schema.meta(con, "id"), who, events or as_of.isoformat(), schema.meta(con, "mailed_at"))
+            replies_to, first = threads.follow(con, who, key, news)
+            started += first
+            message = channel.render(gather.digest(con, config, mine, to), Envelope(to, key, now(), replies_to))
             stamp = f"{as_of:%Y%m%dT%H%M%S}-run{run_id}"
             file = Outbox(config.warehouse).put(message, stamp, key + channel.suffix, to_send=channel.can_send)
             if not channel.can_send:
                 outcome.lines.append(f"written to {file}")
     with transaction(con):
         [(told,)] = con.execute("UPDATE store.incident_events SET untold = false WHERE untold").fetchall()
+        threads.remember(con, started)
         schema.set_meta(con, "mail_went_to", "server" if config.mail.host else "files")
         if audiences:
             schema.set_meta(con, "mailed_at", as_of.isoformat())
     outcome.changed |= told > 0
     return deliver(config, outcome)
+
+
+def _audiences(con: DuckDBPyConnection, config: Config, as_of: datetime) -> dict[str, list[Incident]]:
+    """Those who get a message now, each with their incidents."""
+    incidents = gather.incidents(con)
+    audiences = routing.audiences(config, incidents)
+    if config.mail.host and schema.meta(con, "mail_went_to") == "files":
+        # Nobody received the mail that was written while there was no server, so what is open is news again.
+        threads.forget(con)
+        for to, mine in audiences.items():
+            if routing.channel_of(to) == "mail":
+                mine[:] = [replace(i, news="opened") if i.state == "open" else i for i in mine]
+    audiences = {to: mine for to, mine in audiences.items() if any(i.news for i in mine)}
+    if not audiences and _heartbeat_is_due(con, config, as_of):
+        return dict.fromkeys(routing.default_recipients(config), incidents)
+    return audiences
 
 
 def drop_backfill_news(con: DuckDBPyConnection) -> Outcome:

@@ -1,7 +1,7 @@
 """Messages as files. Each is in exactly one folder, and moves between them by rename.
 
 outbox/*.eml       written with no server configured; never sent
-outbox/pending/    waiting for the server
+outbox/pending/    waiting for the server: mail as .eml, chat as .json
 outbox/sent/       taken by the server; the newest are kept
 outbox/refused/    refused for good; moving one back to pending/ sends it again
 """

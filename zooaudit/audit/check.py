@@ -7,7 +7,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit.alerts import incidents
+from zooaudit.alerts import incidents, routing
 from zooaudit.audit.derive import derive, fingerprints
 from zooaudit.checks import findings, suites
 from zooaudit.checks.definitions import Check
@@ -39,6 +39,7 @@ def run_checks(
     found = findings.examine_all(con, config, checks, state, judge, run_id, as_of)
     with transaction(con):
         findings.record(con, found, run_id)
+        routing.store_rules(con, config)
         incidents.update(con, run_id, as_of, [check.name for check in checks if check.grows_quietly])
     return [name for name, error in found.errors.items() if error]
 

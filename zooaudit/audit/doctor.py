@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 
-from zooaudit.alerts.channels.mail.smtp import Server, Undelivered
+from zooaudit.alerts.channels import Undelivered
+from zooaudit.alerts.channels.mail.smtp import Server
 from zooaudit.alerts.outbox import Outbox
 from zooaudit.audit import verify
 from zooaudit.audit.diagnoses import Diagnosis
@@ -36,6 +37,7 @@ def diagnose(config: Config, *, deep: bool = False) -> Iterator[Diagnosis]:
     for settings in config.sources or verify.known_sources(config):
         yield from _source(config, settings, deep)
     yield _mail(config)
+    yield from _chats(config)
     try:
         yield from _outbox(config)
         yield _disk(config)
@@ -120,9 +122,18 @@ def _mail(config: Config) -> Diagnosis:
     return Diagnosis("mail", "ok", f"{server.name} answers{' and takes the login' if config.mail.user else ''}")
 
 
+def _chats(config: Config) -> Iterator[Diagnosis]:
+    for variable in dict.fromkeys(config.chat_variables):
+        if os.environ.get(variable):
+            yield Diagnosis("chat", "ok", f"{variable} is set")
+        else:
+            advice = "Set it to the Apprise URL, then run `zooaudit mail test`."
+            yield Diagnosis("chat", "fault", f"the variable {variable}, which url_env names, is not set", advice)
+
+
 def _outbox(config: Config) -> Iterator[Diagnosis]:
     outbox = Outbox(config.warehouse)
-    waiting, refused = len(outbox.pending()), len(list((outbox.folder / "refused").glob("*.eml")))
+    waiting, refused = len(outbox.pending()), len(list((outbox.folder / "refused").glob("[!.]*")))
     if waiting:
         yield Diagnosis("outbox", "fault", f"{counted(waiting, 'mail')} not yet sent", "Run `zooaudit mail flush`.")
     if refused:

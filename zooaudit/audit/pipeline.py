@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 from attrs import frozen
 
 from zooaudit.alerts import notify as notifying
+from zooaudit.alerts.gather import options
 from zooaudit.audit.check import run_checks
 from zooaudit.audit.failures import reason_of
 from zooaudit.audit.history import catch_up
@@ -165,7 +166,7 @@ def _publish(run: Run, summary: Summary, *, with_report: bool) -> None:
     if not (run.writer.publish(run.config.keep_generations) and with_report):
         return
     try:
-        summary.report = gather.write(gather.render(run.con), run.config.report)
+        summary.report = gather.write(gather.render(run.con, options(run.config)), run.config.report)
     except Exception as error:
         if is_signal(error):
             raise

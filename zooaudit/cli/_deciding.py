@@ -15,13 +15,18 @@ if TYPE_CHECKING:
     from zooaudit.alerts.incidents import Decision
 
 
-def _number(_: click.Context, __: click.Parameter, text: str) -> int:
+def _number(text: str) -> int:
     if not re.fullmatch(r"#?[0-9]{1,9}", text):
         raise click.BadParameter(f"{text!r} is not an incident's number, such as 12.")
     return int(text.lstrip("#"))
 
 
-incident = click.argument("incident_id", metavar="ID", callback=_number)
+def _numbers(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[int]:
+    return [_number(text) for text in " ".join(texts).replace(",", " ").split() or [""]]
+
+
+incident = click.argument("incident_id", metavar="ID", callback=lambda _, __, text: _number(text))
+incidents = click.argument("ids", metavar="ID...", nargs=-1, required=True, callback=_numbers)
 reason = click.option("--reason", metavar="TEXT", help="Why; it is kept with the incident.")
 
 

@@ -11,7 +11,7 @@ from zooaudit.cli._output import say, say_all, say_json
 @_options.warehouse
 @_options.as_json
 def command(everything: bool, config: str | None, warehouse: str | None, as_json: bool) -> None:
-    """List the open, acknowledged and muted incidents, gravest first.
+    """List the open, acknowledged and muted incidents, by severity and then size.
 
     \b
     Examples:
@@ -19,13 +19,15 @@ def command(everything: bool, config: str | None, warehouse: str | None, as_json
       zooaudit incidents --all --json
     """
     from zooaudit import api
+    from zooaudit.alerts import gather
+    from zooaudit.alerts.prose import plain
     from zooaudit.cli._terminal import table
 
     with api.connect(warehouse, config=config) as con:
         found = con.execute(
             """SELECT i FROM incidents i WHERE ? OR closed_at IS NULL
-            ORDER BY closed_at DESC NULLS FIRST, store.gravity(severity) DESC, incident_id DESC""",
-            [everything],
+            ORDER BY closed_at DESC NULLS FIRST, list_position(?::INTEGER[], incident_id), incident_id DESC""",
+            [everything, [incident.incident_id for incident in gather.incidents(con)]],
         ).fetchall()
     if as_json:
         say_json([incident for (incident,) in found])
@@ -40,7 +42,7 @@ def command(everything: bool, config: str | None, warehouse: str | None, as_json
             "severity": i["severity"],
             "opened": f"{i['opened_at']:%Y-%m-%d}",
             "findings": i["findings"],
-            "title": i["title"],
+            "title": plain(i["title"]),
             "owners": ", ".join(i["owners"]),
         }
         for (i,) in found

@@ -23,7 +23,7 @@ def command() -> None:
 @click.option("--to", metavar="ADDRESS", multiple=True, help="Instead of the config's recipients; may be repeated.")
 @_options.warehouse
 def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int:
-    """Send a test mail straight to the server, and say what it answered. Exits 3 if one was not taken.
+    """Send a test mail straight to the server, and a message to each chat. Exits 3 if one was not taken.
 
     \b
     Examples:
@@ -34,23 +34,26 @@ def trial(to: tuple[str, ...], config: str | None, warehouse: str | None) -> int
 
     from zooaudit.alerts import headlines, notify, routing
     from zooaudit.alerts.channels import Envelope, Undelivered
+    from zooaudit.alerts.channels.apprise import PREFIX
     from zooaudit.config.loading import load
     from zooaudit.core.times import now
 
     settings = load(config, (), warehouse)
-    if not settings.mail.host:
+    if not settings.mail.host and (to or not settings.chat_variables):
         raise UsageError(f"No server is set, so mail is written to {settings.warehouse / 'outbox'}; set mail.host.")
     if wrong := [address for address in to if not re.fullmatch(r"[^\s<>@,]+@[^\s<>@,]+", address)]:
         raise UsageError(f"{wrong[0]!r} is not one mail address.")
     status = 0
     with routing.channels(settings) as channels:
-        for address in to or routing.default_recipients(settings):
-            channel = channels[routing.channel_of(address)]
+        chats = [PREFIX + variable for variable in settings.chat_variables]
+        for address in to or dict.fromkeys([*chats, *routing.default_recipients(settings)]):
+            if not (channel := channels[routing.channel_of(address)]).can_send:
+                continue
             try:
                 notify.send(channel, channel.render(headlines.TRIAL, Envelope(address, uuid.uuid4().hex, now())))
-                say(f"The server took a test mail for {address}.", "good")
+                say(f"A test {channel.noun} to {address} was taken.", "good")
             except Undelivered as failure:
-                complain(f"The test mail to {address} was not delivered: {failure}.")
+                complain(f"The test {channel.noun} to {address} was not delivered: {failure}.")
                 status = 3
                 if failure.verdict == "server":
                     break
@@ -82,7 +85,7 @@ def preview(to: str | None, as_html: bool, config: str | None, warehouse: str | 
             mine = audiences.get(routing.identity(to), [])
         has_news = any(incident.news for incident in mine)
         content = message.content(
-            gather.digest(con, settings, mine, everything=not has_news), settings.mail.subject_prefix
+            gather.digest(con, settings, mine, to or "", everything=not has_news), settings.mail.subject_prefix
         )
     if not has_news:
         say("No news waits for a mail; this is how things stand.", err=True)
@@ -107,7 +110,7 @@ def flush(config: str | None, warehouse: str | None) -> int:
     from zooaudit.config.loading import load
 
     settings = load(config, (), warehouse)
-    if not settings.mail.host:
+    if not (settings.mail.host or settings.chat_variables):
         raise UsageError("There is no server to deliver to; set mail.host.")
     with shown_progress() as progress, locked(settings, progress):
         outcome = deliver(settings, Outcome())

@@ -8,14 +8,14 @@ from zooaudit.cli import _deciding, _options
 
 
 @click.command("mute", short_help="Silence an incident until a date, whatever it does.")
-@_deciding.incident
+@_deciding.incidents
 @click.option("--until", metavar="DATE", required=True, callback=_options.time, help="When it ends, in UTC.")
 @_deciding.reason
 @_options.warehouse
 def command(
-    incident_id: int, until: datetime | None, reason: str | None, config: str | None, warehouse: str | None
+    ids: list[int], until: datetime | None, reason: str | None, config: str | None, warehouse: str | None
 ) -> None:
-    """Mute incident ID, even if it worsens. If it still stands on DATE, it is mailed again.
+    """Mute each incident ID, even if it worsens. If it still stands on DATE, it is mailed again.
 
     \b
     Examples:
@@ -23,4 +23,4 @@ def command(
     """
     if until is None:
         raise click.UsageError("--until needs a date, such as 2031-04-01.")
-    _deciding.decide(config, warehouse, [incident_id], "muted", reason, until)
+    _deciding.decide(config, warehouse, ids, "muted", reason, until)

@@ -67,7 +67,7 @@ def _conflicts(config: Config) -> Iterator[str]:
     for block in config.artifacts:
         if block.get("source", "") not in ("", *names):
             yield f"an [[artifact]] names the unknown source `{block['source']}`{nearest(block['source'], names)}"
-    if config.mail.host and not (config.mail.to or any(block.get("owners") for block in config.artifacts)):
+    if config.mail.host and not (config.mail.to or config.owner_addresses):
         yield "[mail] has a `host` but nobody to write to; add `to`."
 
 

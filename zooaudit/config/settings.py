@@ -12,6 +12,7 @@ from annotated_types import Ge, Gt, Le
 from typing_extensions import TypedDict
 
 from zooaudit.config.patterns import globs, may_match_inside
+from zooaudit.config.recipients import NotifyConfig, Owner
 from zooaudit.config.results import MetricConfig, ResultsConfig
 from zooaudit.config.values import (
     ONE_OR_MORE,
@@ -228,6 +229,10 @@ class Settings:
     """A limit on the newest value of the series that match. It alerts at once."""
     mail: MailConfig = field(default_factory=MailConfig)
     """Without `host`, mail is written as .eml files to WAREHOUSE/outbox/."""
+    chats: tuple[NotifyConfig, ...] = field(default=(), metadata={"alias": "notify"})
+    """A chat channel that hears of every incident, beside mail."""
+    owners: tuple[Owner, ...] = field(default=(), metadata={"alias": "owner"})
+    """Who else hears of a model, device, runtime or metric. Every block that matches counts, in any letter case."""
     schedule: Schedule = field(default_factory=Schedule)
     """Defaults for `zooaudit schedule`. With a `cron`, any run notices a missed night."""
     limits: Limits = field(default_factory=Limits)
@@ -249,6 +254,16 @@ class Config(Settings):
     def renames(self) -> Mapping[str, Mapping[str, str]]:
         """The aliases, for code that treats all of their kinds alike."""
         return cast(Mapping[str, Mapping[str, str]], self.aliases)
+
+    @property
+    def owner_addresses(self) -> list[str]:
+        by_path = [to for block in self.artifacts for to in block.get("owners", ())]
+        return by_path + [to for owner in self.owners for to in owner.to]
+
+    @property
+    def chat_variables(self) -> list[str]:
+        """The names of the variables that hold the URL of a chat."""
+        return [chat.url_env for chat in self.chats] + [owner.url_env for owner in self.owners if owner.url_env]
 
     @property
     def judgement(self) -> str:

@@ -18,10 +18,11 @@ from zooaudit.report.sparklines import TREND_DAYS
 from zooaudit.store.database import as_dicts
 
 MOST_IN_FULL = 40
+MOST_LISTED = 1000
 MOST_FINDINGS = 12
 
 
-def render(con: DuckDBPyConnection, options: Sequence[str] = (), standing: Path | None = None) -> str:
+def render(con: DuckDBPyConnection, options: Sequence[str], standing: Path | None = None) -> str:
     """If the `standing` report says that the last run failed, so does this one: only a run can end that."""
     text = page(gather(con, options))
     notice = notice_in(_text_of(standing)) if standing else None
@@ -71,8 +72,8 @@ def gather(con: DuckDBPyConnection, options: Sequence[str]) -> Gathered:
         ask(name)
     as_of = ask("runs")[0]["as_of"]
 
-    ask("incidents")
     standing = [incident for incident in alerts.incidents(con) if incident.news != "resolved"]
+    ask("incidents", worst_first=[incident.incident_id for incident in standing[:MOST_LISTED]] or [0])
     told = alerts.in_full(con, standing[:MOST_IN_FULL], MOST_FINDINGS)
     gathered.cards.extend(card(incident, gathered.options, as_of=as_of) for incident in told)
 

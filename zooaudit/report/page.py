@@ -13,8 +13,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from zooaudit.alerts import cards
+from zooaudit.alerts.prose import command, plain
 from zooaudit.config.patterns import natural_key
-from zooaudit.core.wording import counted, duration, quantity, safe
+from zooaudit.core.wording import change, counted, duration, quantity, safe
 from zooaudit.report.sparklines import TREND_DAYS, spark
 
 Row = dict[str, Any]
@@ -59,7 +60,7 @@ def page(gathered: Gathered) -> str:
             verdict=verdict(run, rows["incidents"]),
             cards=gathered.cards,
             incidents={row["incident_id"]: row for row in rows["incidents"]},
-            command=lambda *arguments: cards.command(arguments, gathered.options),
+            command=lambda *arguments: command(arguments, gathered.options),
             grid=grid(rows["grid"], rows["trends"]),
             coverage=rows["coverage"],
             style=_asset("report.css"),
@@ -139,10 +140,10 @@ def _compact(count: int) -> str:
     return f"{count / scale:.3g} {letter}" if scale else f"{count:,}"
 
 
-def _worse(ratio: float | None) -> str:
-    if ratio is None:
-        return "worse"
-    return f"{ratio:.3g}× worse" if ratio >= 2 else f"{ratio - 1:.0%} worse"
+def _since_baseline(cell: Row) -> str:
+    before, now = cell["baseline"], cell["last_value"]
+    moved = None if before is None else change(before, now, cell["unit"])
+    return f"{'▲' if now >= before else '▼'} {moved}" if moved else "worse"
 
 
 def _path(path: str | None) -> Markup:
@@ -153,6 +154,7 @@ def _path(path: str | None) -> Markup:
 def _text(value: Any) -> Any:
     """Applied to everything that a template prints, before it is escaped."""
     if type(value) is str:
+        value = plain(value)
         return safe(value if len(value) <= LONGEST_TEXT else f"{value[:LONGEST_TEXT]}…")
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d}"
@@ -188,7 +190,8 @@ def _environment() -> Environment:
         number="{:,}".format,
         path=_path,
         quantity=quantity,
-        worse=_worse,
+        since_baseline=_since_baseline,
+        verbatim=lambda text: Markup.escape(safe(text)),
     )
     environment.globals.update(TREND_DAYS=TREND_DAYS)
     return environment

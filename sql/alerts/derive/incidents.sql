@@ -1,6 +1,6 @@
 -- Moves incidents on after the checks have run.
 -- Reads, and drops: `assigned`, which gives the incident for each new cause and night.
--- Reads: the store's findings, check_results, places, sources, runs and timeline; the variables run_id, as_of,
+-- Reads: the store's findings, check_results, finding_owners, sources, runs and timeline; the variables run_id, as_of,
 -- quietly_growing and flapping.
 -- Writes: store.incidents, store.incident_events, and in store.findings the incident and what was told.
 CREATE OR REPLACE TEMP TABLE joining AS
@@ -14,7 +14,7 @@ FROM joining j WHERE f.closed_run IS NULL AND f.check_name = j.check_name AND f.
 
 CREATE OR REPLACE TEMP TABLE standing AS
 WITH members AS (
-    SELECT f.*, p.owners, j.key IS NOT NULL AS joins,
+    SELECT f.*, o.owners, j.key IS NOT NULL AS joins,
            count(*) OVER (PARTITION BY f.incident_id, f.check_name) AS siblings,
            -- No run had finished on its source before this one.
            s.first_run IS NOT NULL AND NOT EXISTS (
@@ -22,11 +22,14 @@ WITH members AS (
                                    AND r.finished_at IS NOT NULL) AS first_sight
     FROM store.findings f
     LEFT JOIN joining j USING (check_name, key)
-    LEFT JOIN store.places p USING (source, path)
+    LEFT JOIN store.finding_owners o USING (check_name, key)
     LEFT JOIN store.sources s USING (source)
     WHERE f.closed_run IS NULL AND NOT f.accepted AND f.incident_id IS NOT NULL
 ), grouped AS (
-    SELECT incident_id, count(*) AS findings, count(DISTINCT path) AS paths, bool_and(first_sight) AS inventory,
+    SELECT incident_id, count(*) AS findings,
+           -- Many files with the same fault: the title of one of them would not do.
+           count(DISTINCT cause) FILTER (series_id IS NULL) > 1 AS is_crowd,
+           count(DISTINCT path) AS paths, bool_and(first_sight) AS inventory,
            list_sort(list_distinct(flatten(list(coalesce(owners, []))))) AS owners,
            arg_max(severity, store.gravity(severity)) AS severity,
            -- A further step of a series is more of the same, which a mute covers.
@@ -38,11 +41,12 @@ WITH members AS (
                                   check_name, key) AS main
     FROM members GROUP BY incident_id
 )
-SELECT g.* EXCLUDE (main, paths), main.category, main.check_name, main.cause,
+SELECT g.* EXCLUDE (main, paths, is_crowd), main.category, main.check_name, main.cause,
        replace(replace(replace(
-           coalesce(main.title, c.title || CASE WHEN paths > 1 THEN format(' ({} files)', paths)
-                                                WHEN paths = 1 THEN ': {path}' ELSE '' END),
-           '{n}', main.siblings::VARCHAR), '{s}', if(main.siblings = 1, '', 's')), '{path}', coalesce(main.path, '')) AS title
+           coalesce(if(is_crowd AND paths > 1, NULL, main.title),
+                    c.title || CASE WHEN paths > 1 THEN format(' ({:,} files)', paths)
+                                    WHEN paths = 1 THEN ': {path}' ELSE '' END),
+           '{n}', format('{:,}', main.siblings)), '{s}', if(main.siblings = 1, '', 's')), '{path}', coalesce(main.path, '')) AS title
 FROM grouped g JOIN store.check_results c ON c.check_name = g.main.check_name;
 
 CREATE OR REPLACE TEMP TABLE news AS

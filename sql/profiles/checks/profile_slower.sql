@@ -103,8 +103,7 @@ WITH other_versions AS (
     FROM judged j LEFT JOIN runtimes USING (device) WHERE failed
 )
 SELECT series_id, version_id, 'time per iteration' AS subject, true AS failed, margin,
-       concat('an iteration takes ', duration(after), ', was ', duration(before), format(', {:.2f} times', after / before),
-              ': ' || sentence) AS message,
+       concat('an iteration went ', from_to(before, after, 's'), ': ' || sentence) AS message,
        if(device IS NULL, 'slower in ' || source || '/' || lineage, 'slower on ' || platform) AS cause,
        if(device IS NULL, 'Profile {path} is slower', '{n} profile{s} slower on ' || platform) AS title,
        first_bad_at AS since, after / before AS size,

@@ -84,23 +84,6 @@ SELECT c.* EXCLUDE (direction, is_regression, is_speed_up), t.regressed AND c.de
 FROM shifts c JOIN store.series_states t USING (series_id)
 WHERE c.is_regression;
 
--- One row per benchmark whose newest result is a failure.
--- series_id: Its series; NULL if it has never given a value.
--- since: Its first failure after its newest value.
--- last_good_at: Time of its newest value.
--- measured_at: Time of its newest failure.
-CREATE VIEW store.failing AS
-WITH valued AS (
-    SELECT (model, device, runtime, variant, metric) AS benchmark, arg_max(series_id, newest_at) AS series_id,
-           max(newest_at) AS last_good_at
-    FROM store.series WHERE kind = 'benchmark' GROUP BY ALL
-)
-SELECT f.*, series_id, last_good_at, min(measured_at) OVER one AS since
-FROM store.failures f LEFT JOIN valued ON benchmark = (model, device, runtime, variant, metric)
-WHERE last_good_at IS NULL OR measured_at > last_good_at
-WINDOW one AS (PARTITION BY model, device, runtime, variant, metric)
-QUALIFY measured_at = max(measured_at) OVER one;
-
 -- A moment in seconds, on a clock that counts Saturday and Sunday as Friday again if asked to.
 CREATE MACRO store.clock_s(moment, skips_weekends) AS
 epoch(moment) - if(skips_weekends, 86400, 0)

@@ -11,13 +11,13 @@ WITH judged AS (
     FROM tuning_changes WHERE cost_s IS NOT NULL
 ), with_model_costs AS (
     SELECT j.*,
-           array_to_string([store.milliseconds(u.nodes * added_s) || ' to ' || u.path FOR u IN users[:3]], ', ')
+           array_to_string([duration(u.nodes * added_s) || ' to ' || u.path FOR u IN users[:3]], ', ')
                || store.more_models(models, 3) AS price
     FROM judged j LEFT JOIN store.workload_users w ON w.workload_id = if(j.failed, j.workload_id, NULL)
 )
 SELECT version_id, line, subject, hardware || match_key AS key, failed,
        CASE WHEN failed THEN concat(
-                format('{}: {} -> {}, {:.2f} times', subject, duration(baseline_s), duration(cost_s), ratio), '; adds ' || price)
+                subject || ': ' || from_to(baseline_s, cost_s, 's'), '; adds ' || price)
             WHEN unit_factor IS NOT NULL THEN 'the log probably changed its unit'
             ELSE 'new in this version of the log' END AS message,
        ratio AS size, 'log ' || source || '/' || lineage AS cause,

@@ -109,8 +109,5 @@ CREATE VIEW store.workload_users AS
 SELECT workload_id, count(*) AS models, arg_min({path: path, nodes: nodes}, (-nodes, path, source), 10) AS users
 FROM model_workloads GROUP BY workload_id;
 
--- Seconds as milliseconds, to three digits.
-CREATE MACRO store.milliseconds(seconds) AS format(if(abs(seconds) >= 0.09995, '{:.0f} ms', '{:.3g} ms'), seconds * 1e3);
-
 -- " and 2 more models" when there are more than were named.
 CREATE MACRO store.more_models(models, named) AS if(models > named, ' and ' || counted(models - named, 'more model'), '');

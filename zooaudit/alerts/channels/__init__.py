@@ -1,5 +1,6 @@
 """The ways to reach people. A channel renders and sends; routing, the outbox and retries are shared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
@@ -14,6 +15,8 @@ class Envelope:
     key: str
     """Identifies the message: the same news for the same recipient has the same key."""
     at: datetime
+    replies_to: Sequence[str] = ()
+    """The keys of the first messages about its incidents, that of the worst first."""
 
 
 class Undelivered(ZooauditError):

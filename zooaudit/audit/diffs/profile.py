@@ -8,7 +8,7 @@ from zooaudit.audit.scratch import Scratch, Side
 ERRATIC = "its iterations vary too much to tell"  # a reason that `profile_slower` gives
 TOTALS = """
 SELECT o.iteration_s AS old_s, n.iteration_s AS new_s, new_s / old_s AS ratio, o.spread AS old_spread,
-       n.spread AS new_spread, format('{} -> {}, {:.2f} times', duration(old_s), duration(new_s), ratio) AS text,
+       n.spread AS new_spread, from_to(old_s, new_s, 's') AS text,
        store.thousands(ratio) <> 0 AND store.thousands(ratio) = (
            SELECT store.thousands(exp(median(ln(after_s / before_s))))
            FROM store.operator_pairs([{old_id: $old, new_id: $new}])

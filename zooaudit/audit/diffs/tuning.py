@@ -8,8 +8,8 @@ CHANGES = """
 SELECT CASE WHEN baseline_s IS NULL THEN 'new' WHEN cost_s IS NULL THEN 'gone'
             WHEN ratio > 1 + $threshold THEN 'slower' WHEN 1 / ratio > 1 + $threshold THEN 'faster' END AS change,
        subject, hardware, workload_id, baseline_s AS old_s, cost_s AS new_s, ratio, line,
-       concat(rpad(change, 7, ' '), subject, ': ', duration(old_s), if(ratio IS NULL, '', ' -> '), duration(new_s),
-              format(', {:.2f} times', ratio), ', line ' || line) AS text
+       concat(rpad(change, 7, ' '), subject, ': ',
+              coalesce(from_to(old_s, new_s, 's'), duration(old_s), duration(new_s)), ', line ' || line) AS text
 FROM tuning_changes
 ORDER BY list_position(['slower', 'gone', 'faster', 'new'], change), abs(ln(ratio)) DESC, subject
 """

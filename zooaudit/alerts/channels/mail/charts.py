@@ -43,8 +43,7 @@ class Canvas:
         self._draw.circle((at[0] * SCALE, at[1] * SCALE), 2.5 * SCALE, fill=colour)
 
     def text(self, at: Point, text: str, colour: str = MUTED, anchor: str = "lm", room: float = WIDTH) -> None:
-        """Pillow's own font has little beyond ASCII."""
-        text = safe(text[:200]).translate(AS_ASCII).encode("ascii", "replace").decode()
+        text = _drawable(text) or ""
         while len(text) > 4 and self._font.getlength(text) > room * SCALE:
             text = f"{text[:-4]}..."
         self._draw.text((at[0] * SCALE, at[1] * SCALE), text, colour, self._font, anchor)
@@ -55,16 +54,24 @@ class Canvas:
         return out.getvalue()
 
 
+def _drawable(text: str) -> str | None:
+    """None if Pillow's own font, which has little beyond ASCII, cannot show it. The mail's text has it anyway."""
+    text = safe(text[:200]).translate(AS_ASCII)
+    return text if text.isascii() else None
+
+
 def picture(card: Card) -> Picture | None:
-    """None if its findings have no figures."""
+    """None if its findings have no figures, or if bars would lack their names."""
     if card.figures and card.charts and len((chart := card.charts[0]).dots) > 2:
         band = " and twice its usual noise" if chart.band else ""
-        return Picture(_series(chart), f"{clip(chart.name, LONGEST_NAME)}, with its baseline{band} in grey.")
+        return Picture(
+            _series(chart), f"{clip(chart.name, LONGEST_NAME)}, up to its newest value. Grey is its baseline{band}."
+        )
     if bars := [(each.label, 0.0, each.added_s, each.added) for each in card.culprits if each.added_s > 0]:
-        return Picture(_bars(bars[:MOST_BARS]), "Time added, by operator.")
+        return _bars(bars[:MOST_BARS], "Time added, by operator.")
     moved = [(name, each) for name, each in card.figures if each.before > 0 and 0 < each.after < each.before * 1e9]
     if bars := [(name, 1.0, each.after / each.before, each.change) for name, each in moved]:
-        return Picture(_bars(bars[:MOST_BARS]), "The change, as a share of the value before.")
+        return _bars(bars[:MOST_BARS], "The change, as a share of the value before.")
     return None
 
 
@@ -98,8 +105,10 @@ def _series(chart: Chart) -> bytes:
     return canvas.png()
 
 
-def _bars(bars: Sequence[tuple[str, float, float, str]]) -> bytes:
+def _bars(bars: Sequence[tuple[str, float, float, str]], caption: str) -> Picture | None:
     """Each has a name, an old and a new length, and a label."""
+    if any(_drawable(name) is None for name, *_ in bars):
+        return None
     row, room = 36, WIDTH - 76
     longest = max(max(old, new) for _, old, new, _ in bars)
     canvas = Canvas(row * len(bars))
@@ -111,4 +120,4 @@ def _bars(bars: Sequence[tuple[str, float, float, str]]) -> bytes:
         if old:
             canvas.box((0, top + 20), (min(old, new), top + 28), BASE)
         canvas.text((max(old, new) + 6, top + 24), label, BAD)
-    return canvas.png()
+    return Picture(canvas.png(), caption)

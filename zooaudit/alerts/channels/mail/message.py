@@ -4,6 +4,7 @@ Jinja2 and Pillow are imported when a mail is written, so a quiet night does not
 """
 
 import base64
+import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,10 +20,13 @@ from typing import TYPE_CHECKING, Any
 from zooaudit.alerts import cards, headlines
 from zooaudit.alerts.channels import Envelope
 from zooaudit.alerts.news import Digest, Incident, Notice
-from zooaudit.core.wording import clip, counted, safe
+from zooaudit.alerts.prose import command, plain
+from zooaudit.core.wording import counted, safe
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+MOST_REFERENCES = 20
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def content(news: Digest | Notice, prefix: str) -> Content:
         "cards": told,
         "charts": charts,
         "report": news.report,
-        "command": lambda *arguments: cards.command(arguments, news.options),
+        "command": lambda *arguments: command(arguments, news.options),
     }
     images = {f"incident-{number}@zooaudit": drawn.png for number, drawn in charts.items()}
     return Content(subject, _render("mail.txt", values), _render("mail.html", values), images)
@@ -79,6 +83,9 @@ def message(content: Content, sender: str, envelope: Envelope, report: bytes | N
     mail["To"] = _mailbox(to) if to else "undisclosed-recipients:;"
     mail["Date"] = format_datetime(envelope.at.replace(tzinfo=UTC))
     mail["Message-ID"] = f"<{envelope.key}@zooaudit>"
+    if earlier := [f"<{key}@zooaudit>" for key in envelope.replies_to[:MOST_REFERENCES]]:
+        # Mail programs take the last reference for the parent.
+        mail["In-Reply-To"], mail["References"] = earlier[0], " ".join(reversed(earlier))
     mail["Auto-Submitted"] = "auto-generated"
     mail.set_content(content.text, cte="quoted-printable")
     if content.html:
@@ -113,8 +120,16 @@ def _mailbox(text: str) -> Address:
 
 
 def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return ["  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip() for name, *cells in table]
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    return [
+        "  ".join([name + " " * (widths[0] - _width(name)), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for name, *cells in table
+    ]
+
+
+def _width(text: str) -> int:
+    """Chinese and Japanese characters take two columns."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _render(name: str, values: Mapping[str, Any]) -> str:
@@ -129,11 +144,13 @@ def _environment() -> "Environment":
         loader=jinja2.PackageLoader("zooaudit.alerts.channels.mail"),
         autoescape=jinja2.select_autoescape(["html"]),
         # Every value stays on its line; only the output of a template's own macros is left as it is.
-        finalize=lambda value: value if hasattr(value, "__html__") else safe(value),
+        finalize=lambda value: (
+            value if hasattr(value, "__html__") else safe(plain(value) if isinstance(value, str) else value)
+        ),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(words=headlines, aligned=_aligned, clip=clip, counted=counted, place=cards.place)
+    environment.globals.update(words=headlines, aligned=_aligned, counted=counted, examples=cards.examples)
     return environment
