@@ -80,7 +80,13 @@ def sites(node: Any, words: Words, steps: tuple[str | None, ...] = (), above: tu
         if not isinstance(child, dict | list):
             continue
         inner = {each: f"{name}.{each}" for each in child} if isinstance(child, dict) and "value" not in child else {}
-        inner = {each: path for each, path in inner.items() if is_result(path, child[each], words)}
+        is_metrics = is_one_of(name, "metrics")  # under that key, a score may be a whole number
+        inner = {
+            each: path
+            for each, path in inner.items()
+            if is_result(path, child[each], words)
+            or (is_metrics and _names_a_metric(each, words) and _is_figure(each, child[each], words))
+        }
         is_part = [
             is_one_of(each, vocabulary()["words"]["statistic"]) or _names_a_metric(each, words) for each in inner
         ]
@@ -89,7 +95,7 @@ def sites(node: Any, words: Words, steps: tuple[str | None, ...] = (), above: tu
                 yield Site((*steps, name, each), {}, {"value": name}, (*above, (len(steps), node)))
         elif inner and (_names_a_metric(name, words) or mentions(name, vocabulary()["words"]["wrapper"])):
             is_wrapper = not _names_a_metric(name, words)
-            others = [each for each in child if is_wrapper and cells.has_fraction([as_text(child[each])])]
+            others = [each for each in child if is_wrapper and _is_figure(each, child[each], words)]
             paths = [*inner.values(), *(f"{name}.{each}" for each in others if not read_header(each, words).no_result)]
             values |= {path: path for path in paths}
         else:
@@ -101,6 +107,11 @@ def sites(node: Any, words: Words, steps: tuple[str | None, ...] = (), above: tu
 def _names_a_metric(name: str, words: Words) -> bool:
     header = read_header(name, words)
     return header.is_known and not header.no_result and not is_one_of(name, vocabulary()["words"]["wrapper"])
+
+
+def _is_figure(name: str, cell: Any, words: Words) -> bool:
+    text = as_text(cell)
+    return cells.has_fraction([text]) or (cells.is_number(text) and words.meaning(name).unitless)
 
 
 def _metric_field(fields: dict[str, Any], words: Words) -> str | None:

@@ -8,8 +8,10 @@ from zooaudit.core.rows import Problem
 from zooaudit.reading import tabular
 from zooaudit.reading.header import Header, column_name, parse_header
 from zooaudit.reading.input import Input, Opening
+from zooaudit.results.documents import grid
 from zooaudit.results.documents.table import Table, unique_names
 
+TOP_ROWS = 300
 PIECE_LINES = 100_000
 SMALL_LINES = 500  # Arrow's parser gains nothing below this
 
@@ -17,20 +19,38 @@ SMALL_LINES = 500  # Arrow's parser gains nothing below this
 def tables(source: Input) -> Iterator[Table | Problem]:
     """The pieces of the one table."""
     header = parse_header(next(source.whole().lines(), (0, ""))[1])
-    first_rows = top(source.head)
+    first_rows = _first_rows(source.head)
+    parts, top_rows = _parts(first_rows), top(source.head)
     for first_line, lines in _pieces(source):
         if first_line == source.first_line and not source.resumed:
             first_line, lines = first_line + 1, lines[1:]
-        fast = _by_arrow(source, header, first_line, lines) if len(lines) > SMALL_LINES else None
+        fast = _by_arrow(source, header, first_line, lines) if len(lines) > SMALL_LINES and not parts else None
         for found in [fast] if fast else _by_line(source, header, first_line, lines):
-            yield found if isinstance(found, Problem) else replace(found, top=first_rows)
+            yield found if isinstance(found, Problem) else replace(_parted(found, parts), top=top_rows)
 
 
-def top(head: Opening, rows: int = 300) -> Table:
+def top(head: Opening) -> Table:
     """The header and the first rows, which say what the columns hold."""
-    lines = head.data.split(b"\n", rows + 1)[1 : rows + 1]
+    table = _first_rows(head)
+    return _parted(table, _parts(table))
+
+
+def _first_rows(head: Opening) -> Table:
+    lines = head.data.split(b"\n", TOP_ROWS + 1)[1 : TOP_ROWS + 1]
     source = Input(io.BytesIO(), 0, 0, head, settings=head.settings)
     return next(found for found in _by_line(source, head.header, 2, lines) if isinstance(found, Table))
+
+
+def _parts(table: Table) -> dict[str, int]:
+    """The columns of a wide table that have several numbers in a cell."""
+    if any(column_name(name).startswith("value") for name in table.columns):
+        return {}
+    return {name: count for name, cells in table.columns.items() if (count := grid.parts_in(cells)) > 1}
+
+
+def _parted(table: Table, parts: dict[str, int]) -> Table:
+    groups = (grid.parted(name, cells, parts.get(name, 1)) for name, cells in table.columns.items())
+    return replace(table, columns={name: cells for group in groups for name, cells in group.items()})
 
 
 def _names(header: Header) -> list[str]:

@@ -52,6 +52,8 @@ def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
     width = max(len(cells) for _, cells in grid.rows)
     rows = [(line, cells + [""] * (width - len(cells))) for line, cells in grid.rows]
     header = [cells for _, cells in rows[: grid.header_rows]]
+    if _is_second_header(*(cells for _, cells in rows[grid.header_rows :][:2])):
+        header.append(rows[grid.header_rows][1])
     written = [" ".join(" ".join(dict.fromkeys(parts)).split()) for parts in zip(*header, strict=True)]
     # A row that is one cell across the table is a subheading.
     body = [row for row in rows[grid.header_rows :] if row[1] not in header and (width < 3 or len(set(row[1])) > 1)]
@@ -60,18 +62,31 @@ def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
     columns: dict[str, list[str]] = {}
     for place, name in enumerate(unique_names(written)):
         if name:
-            columns |= _parted(name, [cells[place] for _, cells in body])
-    above = {HEADING: "".join(grid.headings[-1:]), HEADINGS: " / ".join(grid.headings), NUMBER: str(number)}
+            column = [cells[place] for _, cells in body]
+            columns |= parted(name, column, parts_in(column))
+    above = {HEADING: "".join(grid.headings[-1:]).rstrip(":"), HEADINGS: " / ".join(grid.headings), NUMBER: str(number)}
     columns |= {name: [text] * len(body) for name, text in above.items()}
     return Table(kind, columns, [line for line, _ in body], inner=frozenset(above), written=written)
 
 
-def _parted(name: str, cells: list[str]) -> dict[str, list[str]]:
-    """`76.1 / 92.9` under `Top-1 / Top-5 (%)` is two columns. Parts that the header does not name are numbered."""
+def _is_second_header(row: list[str], below: Sequence[str] = ()) -> bool:
+    """A pipe table has one row of headers, so people write a second one as its first row: words above numbers."""
+    above_numbers = [cell for cell, under in zip(row, below, strict=False) if re.fullmatch(_NUMBER, under)]
+    return not row[0] and len(above_numbers) > 1 and all(cell[:1].isalpha() for cell in above_numbers)
+
+
+def parts_in(cells: Sequence[str]) -> int:
+    """How many numbers most cells of a column hold, as in `76.1 / 92.9`."""
     several = [cell for cell in cells if "/" in cell and _SEVERAL.fullmatch(cell)]
     if not several or 2 * len(several) < sum(cell.lower() not in BLANK for cell in cells):
+        return 1
+    return max(cell.count("/") for cell in several) + 1
+
+
+def parted(name: str, cells: list[str], count: int) -> dict[str, list[str]]:
+    """A column for each number. `Top-1 / Top-5 (%)` names them; those that the header does not name are numbered."""
+    if count == 1:
         return {name: cells}
-    count = max(cell.count("/") for cell in several) + 1
     unit = found[0] if (found := _UNIT.search(name)) else ""
     stem = name.removesuffix(unit)
     names = [part.strip() for part in stem.split("/")]

@@ -43,7 +43,9 @@ def grids(text: str, first_line: int = 1) -> list[Grid]:
 
 
 def _cell(entry: Any) -> Cell:
-    for mark in list(entry.findall(lambda node: isinstance(node, nodes.footnote_reference | nodes.system_message))):
+    for mark in list(
+        entry.findall(lambda node: isinstance(node, nodes.footnote_reference | nodes.system_message | nodes.image))
+    ):
         mark.parent.remove(mark)
     # Sphinx's roles and links to other pages are unknown to docutils, which leaves them as they were written.
     text = _FOOTNOTE.sub("", _ROLE.sub(r"\1", entry.astext()))
