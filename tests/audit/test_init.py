@@ -1,0 +1,77 @@
+"""What `init` proposes for results."""
+
+import json
+
+import pytest
+
+from zooaudit.audit.config_file import config_file
+from zooaudit.audit.init import survey
+from zooaudit.config.loading import load, source_at
+
+METAFILE = """\
+Models:
+  - Name: {name}
+    Metadata:
+      Epochs: 12
+      inference time (ms/im):
+        - {{value: 50.5, hardware: V100, mode: FP32}}
+    Results:
+      - Dataset: COCO
+        Metrics: {{box AP: 36}}
+"""
+TIMES = "model,latency_ms\nnet,{}\n"
+
+
+def proposed(tmp_path, files):
+    for path, content in files.items():
+        (tmp_path / "zoo" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "zoo" / path).write_text(content, encoding="utf-8")
+    found = survey(source_at(str(tmp_path / "zoo")), tmp_path)
+    (tmp_path / "zooaudit.toml").write_text(config_file("zoo", "zoo", found), encoding="utf-8")
+    return load(tmp_path / "zooaudit.toml"), found
+
+
+def test_lists_of_models(tmp_path):
+    config, found = proposed(tmp_path, {f"configs/{name}/metafile.yml": METAFILE.format(name=name) for name in "ab"})
+    assert {block["rows"]: (block["match"], block["columns"], block["values"]) for block in config.results} == {
+        "Models.*.Metadata.inference time (ms/im).*": (
+            ("configs/*/metafile.yml",),
+            {"model": "Models.Name"},
+            {"value": {"metric": "inference_time", "unit": "ms/im"}},
+        ),
+        "Models.*.Results.*": (("configs/*/metafile.yml",), {"model": "Models.Name"}, {"Metrics.box AP": {"metric": "box_ap"}}),
+    }
+    assert (found.previews[0].metrics, config.sources[0].patterns) == ({"inference_time": 2, "box_ap": 2}, ())
+
+
+def test_keys_that_are_names_in_a_file_for_each_model(tmp_path):
+    document = {"precisions": {"int8": {'Pixel "8"': {"tflite": {"time_ms": 1.5}, "onnx": {"time_ms": 2.5}}}}}
+    config, found = proposed(tmp_path, {f"models/{name}/perf.json": json.dumps(document) for name in "ab"})
+    assert [block["rows"] for block in config.results] == ["precisions.{precision}.{device}.{runtime}"]
+    assert (config.sources[0].patterns, found.previews[0].metrics) == (("models/{model}/perf.json",), {"time": 4})
+
+
+def test_a_mapping_takes_in_no_config_file_and_what_is_left_has_a_reason(tmp_path):
+    scores = json.dumps({"small": {"accuracy": 0.75}, "large": {"accuracy": 0.8}})
+    files = {"m/a.json": scores, "m/b.json": scores, "m/config.json": '{"layers": 2}', "log.csv": "step,loss\n1,0.5\n"}
+    config, found = proposed(tmp_path, files)
+    assert [block["match"] for block in config.results] == [("m/a.json", "m/b.json")]
+    assert "no column names a model" in found.unread["log.csv"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "pattern"),
+    [
+        (["pixel8/results.csv", "rpi5/results.csv"], "{device}/results.csv"),
+        (["out/bench-pixel8.csv", "out/bench-jetson.csv"], "out/bench-{device}.csv"),
+        (["out/bench-a-cold.csv", "out/bench-a-cold-x.csv"], "out/bench-a-{variant}.csv"),
+        (["runs/run9.csv", "runs/run10.csv"], "runs/{version}.csv"),
+        (["2026-03-01/ci/rocm/r.csv", "2026-03-01/ci/llvm-cpu/r.csv"], "{date}/ci/{runtime}/r.csv"),
+        (["n/2026-03-01/pixel8.csv", "n/2026-03-01/rpi5.csv"], "n/{date}/{device}.csv"),
+        (["n/pixel8_2026-03-01.csv", "n/rpi5_2026-03-01.csv"], "n/{device}_{date}.csv"),
+        (["n/2026-03-01/job17.csv", "n/2026-03-02/job18.csv"], "n/{date}/*.csv"),
+    ],
+)
+def test_what_tells_files_of_the_same_models_apart_is_captured(tmp_path, paths, pattern):
+    config, _ = proposed(tmp_path, {path: TIMES.format(place + 1) for place, path in enumerate(paths)})
+    assert config.sources[0].patterns == (pattern,)
