@@ -134,8 +134,8 @@ def _around(values: Collection[str], mark: str) -> tuple[str, set[str]]:
         return min(values), set()
     words = [re.split(r"(?<=[-_.])|(?=[-_.])", value) for value in values]
     room = min(map(len, words)) - 1
-    before = _shared([each[:room] for each in words])
-    after = _shared([each[::-1][: room - before] for each in words])
+    after = _shared([each[::-1][:room] for each in words])
+    before = _shared([each[: room - after] for each in words])
     start, end = words[0][:before], words[0][len(words[0]) - after :]
     # Each must meet the mark with a separator: results-imagenet and results-imagenet-real share only `results-`.
     while start and start[-1] not in ("-", "_", ".") and "{" not in start[-1]:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from zooaudit.core.units import find_unit
 from zooaudit.core.vocabulary import vocabulary
-from zooaudit.reading.tabular import MISSING, Ambiguous, parse_number, proven_mark
+from zooaudit.reading.tabular import MISSING, parse_number, proven_mark
 from zooaudit.results.documents.table import BLANK
-from zooaudit.results.measuring.times import Clock
+from zooaudit.results.measuring.times import Clock, proven_order
 
 PASSED = "passed"
 """The metric of a test that passed and gave no number."""
@@ -83,16 +83,17 @@ def usual_unit(sample: Sequence[str]) -> str | None:
 
 def are_times(sample: Sequence[str], needs_text: bool = False) -> bool:
     """Most of the cells. With `needs_text` a bare number is none, since it may be a duration."""
-    clock, good = Clock(), 0
-    for cell in sample[:9]:
-        try:
-            good += not (needs_text and re.fullmatch(r"[\d.]+", cell) and not re.match(r"1[4-9]\d{8}\b", cell))
-            clock.micros(cell)
-        except Ambiguous:
-            pass
-        except ValueError:
-            good -= 1
-    return 2 * good > len(sample[:9])
+    return 2 * sum(_is_time(cell, needs_text) for cell in sample[:9]) > len(sample[:9])
+
+
+def _is_time(cell: str, needs_text: bool) -> bool:
+    if needs_text and re.fullmatch(r"[\d.]+", cell) and not re.match(r"1[4-9]\d{8}\b", cell):
+        return False
+    try:
+        Clock(order=lambda: proven_order(cell) or "dmy").micros(cell)
+    except ValueError:
+        return False
+    return True
 
 
 @cache
@@ -106,7 +107,7 @@ def is_verdict(cell: str) -> bool:
 
 def has_passed(status: str, passed: Iterable[str] = ()) -> bool:
     words = {word.lower() for word in passed} or _pass_words()
-    text = status.lower().replace("\ufe0f", "")
+    text = unicodedata.normalize("NFKC", status).lower().replace("\ufe0f", "").rstrip(".!")
     return text in words or (len(text.split()) == 2 and all(word in words for word in text.split()))  # "✅ Pass"
 
 

@@ -34,7 +34,7 @@ class Habits:
         if table.kind != "text" and re.fullmatch(r"-?(\d{31,}|[\d.]+e[-+]?\d+)", text):
             return cells.Cell(float(text))
         found = cells.read_cell(text, lambda number: self._settled_mark(table, plan, number))
-        is_failure = plan.is_long or (table.kind == "records" and text == "nan")
+        is_failure = plan.is_long or (table.kind != "page" and text.lower() == "nan")
         return cells.Cell(failure=text or "no value") if found == cells.Cell() and is_failure else found
 
     def _settled_mark(self, table: Table, plan: Plan, number: str) -> str | None:

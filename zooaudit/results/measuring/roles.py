@@ -137,7 +137,7 @@ class _Binder(Draft):
         if ours == "status":
             return key(name) != "status" or any(map(cells.is_verdict, sample))
         if ours == "measured_at":
-            return cells.are_times(sample)
+            return self.table.kind == "text" or cells.are_times(sample)  # a date that cannot be read is reported
         if ours in ("model", "device", "runtime", "metric", "error"):
             return not cells.are_numbers(sample) or (
                 key(name) == ours and ours != "error" and not cells.has_fraction(sample)
