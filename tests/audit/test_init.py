@@ -39,7 +39,11 @@ def test_lists_of_models(tmp_path):
             {"model": "Models.Name"},
             {"value": {"metric": "inference_time", "unit": "ms/im"}},
         ),
-        "Models.*.Results.*": (("configs/*/metafile.yml",), {"model": "Models.Name"}, {"Metrics.box AP": {"metric": "box_ap"}}),
+        "Models.*.Results.*": (
+            ("configs/*/metafile.yml",),
+            {"model": "Models.Name"},
+            {"Metrics.box AP": {"metric": "box_ap"}},
+        ),
     }
     assert (found.previews[0].metrics, config.sources[0].patterns) == ({"inference_time": 2, "box_ap": 2}, ())
 

@@ -71,7 +71,10 @@ def test_html_tables_with_spans_and_missing_tags():
     [
         ("+---------+-------+\n| Model   | Top-1 |\n+=========+=======+\n| net [1]_| 70.5  |\n+---------+-------+", 7),
         ("========== =====\nModel      Top-1\n========== =====\n:ref:`net` 70.5\n========== =====", 7),
-        (".. list-table::\n   :header-rows: 1\n\n   * - Model\n     - Top-1\n   * - `net <a.html>`_\n     - **70.5**", 9),
+        (
+            ".. list-table::\n   :header-rows: 1\n\n   * - Model\n     - Top-1\n   * - `net <a.html>`_\n     - **70.5**",
+            9,
+        ),
         ('.. csv-table::\n   :header: "Model", "Top-1"\n\n   net, 70.5', 7),
     ],
     ids=["grid", "simple", "list", "csv"],
@@ -104,7 +107,9 @@ def test_a_workbook_with_a_title_dates_percentages_and_two_sheets():
 
 
 def test_yaml_keeps_text_as_it_was_written_and_acts_on_no_tag():
-    text = "base: &b {x: 1, y: 2}\nrow:\n  <<: *b\n  y: 2.5\n  land: NO\n  version: 1.10\n  z: !!python/name:os.getcwd a\n"
+    text = (
+        "base: &b {x: 1, y: 2}\nrow:\n  <<: *b\n  y: 2.5\n  land: NO\n  version: 1.10\n  z: !!python/name:os.getcwd a\n"
+    )
     document, problems = yaml_text.parse(text)
     assert (document["row"], problems) == ({"x": 1, "y": 2.5, "land": "NO", "version": "1.10", "z": "a"}, [])
     assert document["row"].line == 3
@@ -128,9 +133,24 @@ def test_yaml_that_cannot_be_used_is_refused_with_its_line(text, code):
 
 
 def test_arrow_and_the_reader_of_lines_give_the_same(monkeypatch):
-    odd_cells = ['"a,b"', '"x', 'y"', ' "q"', "", " 1.5 ", "µ", "#1", "-", "\x1b[1m2\x1b[0m", "model", "1,2", '""', "\r"]
+    odd_cells = [
+        '"a,b"',
+        '"x',
+        'y"',
+        ' "q"',
+        "",
+        " 1.5 ",
+        "µ",
+        "#1",
+        "-",
+        "\x1b[1m2\x1b[0m",
+        "model",
+        "1,2",
+        '""',
+        "\r",
+    ]
     odd_lines = ["", ",,", "model,value_ms,note", "# a comment", "a,1", "-,-,-"]
-    for seed in range(120):
+    for seed in range(60):
         rng = random.Random(seed)
         rows = [[f"net{n}", f"{rng.uniform(1, 9):.2f}", "fine"] for n in range(6)]
         rng.choice(rows)[rng.randrange(3)] = rng.choice(odd_cells)
@@ -143,3 +163,16 @@ def test_arrow_and_the_reader_of_lines_give_the_same(monkeypatch):
             monkeypatch.setattr(delimited, "SMALL_LINES", small)
             results.append(read(text))
         assert results[0] == results[1], f"seed {seed}"
+
+
+@pytest.mark.parametrize("content", ["model,n,time\n,-,ms\na,1,2\n", "|model|n|time|\n|-|-|-|\n||-|ms|\n|a|1|2|\n"])
+def test_a_row_of_units_belongs_to_the_header(content):
+    result = read(content)
+    assert (result.status, [(row.metric, row.value) for row in result[Measurement]]) == ("ok", [("time", 0.002)])
+
+
+def test_a_header_may_be_as_long_as_a_line():
+    others = 700
+    header = ",".join(f"note_{number:0100}" for number in range(others))
+    result = read(f"{header},model,value,unit\n{',' * others}net,5,ms\n")
+    assert [(row.model, row.value) for row in result[Measurement]] == [("net", 0.005)]

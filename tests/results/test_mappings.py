@@ -143,7 +143,9 @@ def test_metrics_in_the_first_column_or_in_the_heading():
 
 
 def variants(header, *lines):
-    table = f"model,value_ms,date,{header}\n" + "".join(f"{model},5,2026-03-0{day},{rest}\n" for model, day, rest in lines)
+    table = f"model,value_ms,date,{header}\n" + "".join(
+        f"{model},5,2026-03-0{day},{rest}\n" for model, day, rest in lines
+    )
     return [row[2] for row in landed(table)]
 
 

@@ -187,7 +187,8 @@ def _recipe_base(format_id: str | None) -> tuple[list[str], str]:
 
 def recipes_of(config: Config, source: SourceConfig) -> str:
     """Changes when some unchanged file may have to be read again."""
-    return digest(_recipe_base(None), asdict(config.limits), config.artifacts, source.patterns, source.timezone)
+    blocks = config.artifacts, config.results, config.metrics, config.units
+    return digest(_recipe_base(None), asdict(config.limits), blocks, source.patterns, source.timezone)
 
 
 def _hides(entry: Entry) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Field, Problem, Wrapper
 from zooaudit.reading.contract import Batch, Reader, Rejected, rejection_for
-from zooaudit.reading.input import HEAD_BYTES, Companion, Input, Opening, decode, over_limit
+from zooaudit.reading.input import HEAD_BYTES, Companion, Input, Opening, decode, head_bytes, over_limit
 from zooaudit.reading.unwrap import unwrapped
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
@@ -34,7 +34,9 @@ def open_input(
         above = stream.read(offset)
         if title := " / ".join(filter(None, map(str.strip, decode(above)[0].splitlines()))):
             wrappers.append(Wrapper("title", title[:200]))
-        source = Input(stream, top + offset, end, Opening(stream.read(HEAD_BYTES)), 1 + above.count(b"\n"))
+        head = stream.read(HEAD_BYTES)
+        head += stream.read(0 if binary else head_bytes(head, limits) - HEAD_BYTES)
+        source = Input(stream, top + offset, end, Opening(head), 1 + above.count(b"\n"))
         source.wrappers, source.limits = wrappers, limits
         if span:
             source.end = span.end

@@ -14,6 +14,7 @@ TITLE_LINES = 12
 _LINE = re.compile(rb"[^\s][^\n]*")
 _JSON_START = re.compile(rb"\{|\[\s*(\d+\s*,|[\[{\"]|$)")
 _CODE = re.compile(rb'#include [<"]|import [\w.]+( as \w+)?\s*$|from [\w.]+ import |(\w+ = )?[rbf]?"""')
+_APPLE_DOUBLE = b"\x00\x05\x16\x07\x00"  # what macOS keeps beside NAME as ._NAME
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body|error)\b", re.I | re.S)
 
 
@@ -37,6 +38,8 @@ def identify(
         text, wrappers = unwrapped_head(raw, size, limits, binary=False)
     except Rejected as rejection:
         return Identity(problem=rejection.problem if not re.search(r"\.(tar\.gz|tgz)$", name) else None)
+    if packed.startswith(_APPLE_DOUBLE):
+        return Identity()
     if LFS_POINTER.match(text):
         return _rejected("lfs_pointer", "a Git LFS pointer, not the file itself: run `git lfs pull`")
     plain = all(wrapper.name == "bom" for wrapper in wrappers)

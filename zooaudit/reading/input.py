@@ -36,6 +36,11 @@ class Opening:
         """The first line, taken as the header of a table."""
         return parse_header(decode(self.data.partition(b"\n")[0])[0])
 
+    @property
+    def is_binary(self) -> bool:
+        """A stray zero byte does not make it so."""
+        return self.data.count(0, 0, 4096) > 2
+
     @cached_property
     def text(self) -> str:
         """Without a last character that was cut in two."""

@@ -11,12 +11,13 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import BinaryIO, cast
 
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
 from zooaudit.reading.contract import Rejected
-from zooaudit.reading.input import BLOCK_BYTES, HEAD_BYTES, over_limit
+from zooaudit.reading.input import BLOCK_BYTES, HEAD_BYTES, head_bytes, over_limit
 
 GUTTER = re.compile(rb"\| ?(.*?) ?\| \|\s*")
 BOM = Wrapper("bom")
@@ -43,7 +44,10 @@ def unwrapped(
 
 def unwrapped_head(raw: BinaryIO, size: int, limits: Limits, *, binary: bool) -> tuple[bytes, list[Wrapper]]:
     wrappers: list[Wrapper] = []
-    return _peek(_layers(raw, size, limits, wrappers, binary=binary))[0], wrappers
+    head, blocks = _peek(_layers(raw, size, limits, wrappers, binary=binary))
+    if not binary and (size := head_bytes(head, limits)) > HEAD_BYTES:
+        head = b"".join(islice(blocks, size // HEAD_BYTES))[:size]
+    return head, wrappers
 
 
 def _layers(raw: BinaryIO, size: int, limits: Limits, wrappers: list[Wrapper], *, binary: bool) -> Iterator[bytes]:

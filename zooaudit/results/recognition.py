@@ -24,7 +24,7 @@ def first_tables(head: Opening) -> list[Table]:
     """Of CSV, TSV, JSON Lines or a JSON array."""
     if json_rows.layout_of(head) != "table":
         return json_rows.top(head)
-    if _RULE_BELOW.match(head.data) or b"\0" in head.data[:1024]:
+    if _RULE_BELOW.match(head.data) or head.is_binary:
         return []
     # Above a header, a comment may well list the columns.
     if head.data.startswith(b"#") and not re.match(rb"[^\n]*\n[^#\n][^\n]*\d", head.data):
@@ -108,7 +108,7 @@ def _is_nested(head: Opening) -> bool:
 
 
 def is_page(head: Opening) -> bool:
-    if not pages.may_have_tables(head.text):
+    if head.is_binary or not pages.may_have_tables(head.text):
         return False
     mappings, words = from_settings(head.settings), Words(head.settings)
     tried = [mappings, [Mapping(is_stated=False)]]  # results that a mapping misses are reported

@@ -19,38 +19,47 @@ SMALL_LINES = 500  # Arrow's parser gains nothing below this
 def tables(source: Input) -> Iterator[Table | Problem]:
     """The pieces of the one table."""
     header = parse_header(next(source.whole().lines(), (0, ""))[1])
-    first_rows = _first_rows(source.head)
-    parts, top_rows = _parts(first_rows), top(source.head)
+    layout, top_rows = _Layout(_first_rows(source.head)), top(source.head)
+    header_lines = 0 if source.resumed else 1 + bool(layout.units)
     for first_line, lines in _pieces(source):
-        if first_line == source.first_line and not source.resumed:
-            first_line, lines = first_line + 1, lines[1:]
-        fast = _by_arrow(source, header, first_line, lines) if len(lines) > SMALL_LINES and not parts else None
+        first_line, lines, header_lines = first_line + header_lines, lines[header_lines:], 0
+        fast = _by_arrow(source, header, first_line, lines) if len(lines) > SMALL_LINES and not layout.parts else None
         for found in [fast] if fast else _by_line(source, header, first_line, lines):
-            yield found if isinstance(found, Problem) else replace(_parted(found, parts), top=top_rows)
+            yield found if isinstance(found, Problem) else replace(layout.apply(found), top=top_rows)
 
 
 def top(head: Opening) -> Table:
     """The header and the first rows, which say what the columns hold."""
     table = _first_rows(head)
-    return _parted(table, _parts(table))
+    if (layout := _Layout(table)).units:
+        table = replace(
+            table, columns={name: cells[1:] for name, cells in table.columns.items()}, lines=table.lines[1:]
+        )
+    return layout.apply(table)
+
+
+class _Layout:
+    """What people do to wide tables: a row of units below the header, and several numbers in a cell."""
+
+    def __init__(self, first_rows: Table) -> None:
+        is_wide = not any(column_name(name).startswith("value") for name in first_rows.columns)
+        columns = first_rows.columns if is_wide and len(first_rows) else {}
+        self.parts = {name: count for name, cells in columns.items() if (count := grid.parts_in(cells)) > 1}
+        is_below = first_rows.lines[:1] == [2] and grid.are_units([cells[0] for cells in columns.values()])
+        self.units = {name: cells[0] for name, cells in columns.items() if is_below}
+
+    def apply(self, table: Table) -> Table:
+        groups = (
+            grid.parted(grid.with_unit(name, self.units.get(name, "")), cells, self.parts.get(name, 1))
+            for name, cells in table.columns.items()
+        )
+        return replace(table, columns={name: cells for group in groups for name, cells in group.items()})
 
 
 def _first_rows(head: Opening) -> Table:
     lines = head.data.split(b"\n", TOP_ROWS + 1)[1 : TOP_ROWS + 1]
     source = Input(io.BytesIO(), 0, 0, head, settings=head.settings)
     return next(found for found in _by_line(source, head.header, 2, lines) if isinstance(found, Table))
-
-
-def _parts(table: Table) -> dict[str, int]:
-    """The columns of a wide table that have several numbers in a cell."""
-    if any(column_name(name).startswith("value") for name in table.columns):
-        return {}
-    return {name: count for name, cells in table.columns.items() if (count := grid.parts_in(cells)) > 1}
-
-
-def _parted(table: Table, parts: dict[str, int]) -> Table:
-    groups = (grid.parted(name, cells, parts.get(name, 1)) for name, cells in table.columns.items())
-    return replace(table, columns={name: cells for group in groups for name, cells in group.items()})
 
 
 def _names(header: Header) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from zooaudit.core.units import find_unit, split_unit
 from zooaudit.results.documents.table import BLANK, HEADING, HEADINGS, NUMBER, Table, unique_names
 
 WIDEST_SPAN = 100
@@ -57,6 +58,8 @@ def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
     written = [" ".join(" ".join(dict.fromkeys(parts)).split()) for parts in zip(*header, strict=True)]
     # A row that is one cell across the table is a subheading.
     body = [row for row in rows[grid.header_rows :] if row[1] not in header and (width < 3 or len(set(row[1])) > 1)]
+    if body and are_units(body[0][1]):
+        written = list(map(with_unit, written, body.pop(0)[1]))
     if kind == "page" and not written[0]:
         written[0] = "name"
     columns: dict[str, list[str]] = {}
@@ -72,7 +75,21 @@ def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
 def _is_second_header(row: list[str], below: Sequence[str] = ()) -> bool:
     """A pipe table has one row of headers, so people write a second one as its first row: words above numbers."""
     above_numbers = [cell for cell, under in zip(row, below, strict=False) if re.fullmatch(_NUMBER, under)]
-    return not row[0] and len(above_numbers) > 1 and all(cell[:1].isalpha() for cell in above_numbers)
+    return (
+        not row[0]
+        and not are_units(row)
+        and len(above_numbers) > 1
+        and all(cell[:1].isalpha() for cell in above_numbers)
+    )
+
+
+def are_units(row: Sequence[str]) -> bool:
+    filled = [cell for cell in row if cell.lower() not in BLANK]
+    return bool(filled) and row[0].lower() in BLANK and all(map(find_unit, filled))
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit.strip('()[]')})" if name and find_unit(unit) and not split_unit(name)[1] else name
 
 
 def parts_in(cells: Sequence[str]) -> int:

@@ -14,7 +14,7 @@ _PROGRAM = re.compile(r'^(import [\w.]+$|from [\w.]+ import |def \w+\(|class \w+
 def may_have_tables(text: str) -> bool:
     """Cheap. A program with a table in a comment is no page."""
     text = text.replace("\r", "")
-    if "\0" in text or not (_MARKDOWN.search(text) or _RST.search(text)):
+    if not (_MARKDOWN.search(text) or _RST.search(text)):
         return False
     return not re.match(r'\s*(\{\s*"|\[\s*[{"])', text) and not _PROGRAM.search(_FENCED.sub("", text))
 
