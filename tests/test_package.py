@@ -104,5 +104,9 @@ def test_a_reader_a_check_a_subject_and_a_runtime_table_are_added_as_the_manual_
     assert (inspected["kind"], inspected["reviews"], inspected["approved"]) == ("review", 2, 1)
 
 
-def test_the_lock_file_names_no_address():
-    assert "://" not in (ROOT / "requirements.lock").read_text()
+def test_the_locks_name_no_address_and_only_one_has_the_tools_for_development():
+    texts = [(ROOT / name).read_text() for name in ("requirements.lock", "requirements-dev.lock")]
+    assert not any("://" in text for text in texts)
+    users, developers = ({line.split()[0] for line in text.splitlines() if "==" in line} for text in texts)
+    assert users < developers
+    assert {"pytest", "mypy", "moto", "playwright"} <= {pin.partition("==")[0] for pin in developers - users}
