@@ -50,7 +50,7 @@ def test_a_default_written_out_and_new_weights_keep_the_essence():
     assert old[Model][0].weights_sha256 != new[Model][0].weights_sha256
 
 
-def test_external_data_is_counted_but_not_hashed():
+def test_external_data_that_is_missing_is_counted_but_not_hashed():
     model = small_onnx()
     tensor = model.graph.initializer[0]
     tensor.ClearField("raw_data")

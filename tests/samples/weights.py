@@ -5,6 +5,9 @@ import struct
 from pathlib import Path
 
 import numpy as np
+from onnx import external_data_helper, helper
+
+from samples.mxnet_onnx import onnx_model
 
 PYTORCH = Path(__file__).parents[1] / "weights/pytorch"
 _SAFETENSORS = {"float32": "F32", "float16": "F16", "bfloat16": "BF16", "int64": "I64", "int8": "I8", "bool": "BOOL"}
@@ -68,6 +71,16 @@ def gguf_splits(*splits):
         f"net-{number + 1:05}-of-{len(splits):05}.gguf": gguf(tensors, {"split.no": number, **totals})
         for number, tensors in enumerate(splits)
     }
+
+
+def onnx_with_data(values, location, note=""):
+    """A model that multiplies by the values, and the file that holds them after 8 other bytes."""
+    model = onnx_model([helper.make_node("MatMul", ["x", "w"], ["y"])], {"x": [1, len(values)]}, {"w": values})
+    model.graph.node[0].doc_string = note
+    (tensor,) = model.graph.initializer
+    external_data_helper.set_external_data(tensor, location, 8, values.nbytes)
+    tensor.ClearField("raw_data")
+    return {"model.onnx": model.SerializeToString(), location: bytes(8) + values.tobytes()}
 
 
 SAMPLES = {

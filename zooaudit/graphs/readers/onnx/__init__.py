@@ -2,6 +2,7 @@
 
 import re
 
+from zooaudit.graphs.readers.onnx import external
 from zooaudit.reading.contract import Reader, Rows
 from zooaudit.reading.input import Input, Opening
 
@@ -43,14 +44,16 @@ READER = Reader(
     kind="graph",
     title="an ONNX model",
     notes=(
-        "Up to protobuf's limit of 2 GiB, in about twice the file's size of memory. External data is never followed, "
-        "so such a model has no weight hash. `loads` is ONNX Runtime's verdict on the CPU. "
+        "Up to protobuf's limit of 2 GiB, in about twice the file's size of memory. External data is read with "
+        "the model, from its folder or below. `loads` is ONNX Runtime's verdict on the CPU. "
         "`input_shapes` settles symbolic dimensions. MACs count convolutions, matrix products (quantized ones too), "
         "Einsum, recurrent layers and attention. They are unknown when one of those is inside a loop or branch, or "
         "when another operator may multiply."
     ),
     schemas=("onnx",),
     matches=matches,
+    survey=external.survey,
+    named=external.named,
     read=read,
     loose=True,
     binary=True,

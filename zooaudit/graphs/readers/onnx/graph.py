@@ -9,7 +9,8 @@ from typing import Any
 from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, defs
 
 from zooaudit.graphs.readers.onnx.faults import definition, domain_of, judge
-from zooaudit.graphs.readers.onnx.tensors import Weights, text
+from zooaudit.graphs.readers.onnx.tensors import INDEX_TYPES, elements, text
+from zooaudit.graphs.readers.onnx.weights import Weights
 from zooaudit.graphs.rows import Fault
 from zooaudit.reading.contract import Rejected
 
@@ -80,11 +81,11 @@ Passed = Mapping[str, AttributeProto]
 class Graph:
     """`nodes` are in the order of the file, each before those inside it."""
 
-    def __init__(self, model: ModelProto) -> None:
+    def __init__(self, model: ModelProto, weights: Weights | None = None) -> None:
         self.nodes: list[Node] = []
         self.initializers: list[Value] = []
         self.faults: list[Fault] = []
-        self.weights = Weights()
+        self.weights = weights or Weights({}, {})
         self._functions = {(domain_of(each.domain), each.name, each.overload): each for each in model.functions}
         self._calls: list[FunctionProto] = []
         self._called_nodes = 0
@@ -95,13 +96,21 @@ class Graph:
         self.inputs, self.outputs = self.main.inputs, list(filter(None, self.main.outputs))
         for position, node in enumerate(sorted(self.nodes, key=lambda node: node.parent is not None)):
             node.position = position
+        # ONNX Runtime drops a weight that nothing reads, and may never look at its data.
+        read = {value for node in self.nodes for value in node.inputs}
+        unread = {id(value.tensor) for value in self.initializers if value not in read and not value.is_output}
+        first_faults = {
+            fault.code: fault for tensor, fault in reversed(self.weights.faults) if id(tensor) not in unread
+        }
+        self.faults += first_faults.values()
 
     def _graph(self, graph: GraphProto, outer: Scope, parent: Node | None, passed: Passed) -> Body:
         scope, faults = outer.new_child(), parent.faults if parent else self.faults
         for tensor in graph.initializer:
-            self._initializer(tensor, scope)
+            self._declare(tensor.name, tensor, self.weights.take(tensor, text(tensor.name)), scope)
         for sparse in graph.sparse_initializer:
-            digest = self.weights.take(sparse.values) + self.weights.take(sparse.indices)
+            digest = self.weights.take(sparse.values, text(sparse.values.name))
+            digest += self.weights.take(sparse.indices, None)
             dense = TensorProto(dims=sparse.dims, data_type=sparse.values.data_type, data_location=TensorProto.EXTERNAL)
             self._declare(sparse.values.name, dense, digest, scope)
         inputs = []
@@ -130,14 +139,8 @@ class Graph:
                 parent.refuse("unsorted_subgraph", f"a subgraph of {parent.name} has a node before one that feeds it")
         return Body(inputs, ordered, [scope.get(info.name) for info in graph.output])
 
-    def _initializer(self, tensor: TensorProto, scope: Scope) -> None:
-        is_hashed = tensor.data_location == TensorProto.EXTERNAL and self._calls  # at the function's first call
-        digest = b"" if is_hashed else self.weights.take(tensor)
-        self._declare(tensor.name, tensor, digest, scope)
-
     def _declare(self, name: str, tensor: TensorProto, digest: bytes, scope: Scope) -> None:
-        value = scope[name] = Value(text(name), tensor=tensor, fixed=True)
-        value.digest = b"" if self._calls else digest  # in a function, only the first call would have one
+        value = scope[name] = Value(text(name), tensor=tensor, digest=digest, fixed=True)
         self.initializers.append(value)
 
     def _nodes(
@@ -182,9 +185,11 @@ class Graph:
             return
         node.faults += judge(proto, self.opsets)
         for key, attribute in node.attributes.items():
-            if attribute.HasField("t") and attribute.t.data_location != TensorProto.EXTERNAL:
-                digest = self.weights.take(attribute.t)
-                node.digests[key] = b"" if self._calls else digest
+            if attribute.HasField("t"):
+                # Some exporters store weights as Constant nodes. Shapes and single numbers there are no weights.
+                is_weight = attribute.t.data_type not in INDEX_TYPES and (elements(attribute.t.dims) or 0) > 1
+                name = node.outputs[0].name if node.outputs else node.name
+                node.digests[key] = self.weights.take(attribute.t, name if is_weight else None)
             if attribute.HasField("g"):
                 node.bodies[key] = self._graph(attribute.g, scope, node, passed)
 

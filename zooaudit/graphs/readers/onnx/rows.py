@@ -16,11 +16,13 @@ from zooaudit.graphs.readers.onnx.shapes import check, infer, reason
 from zooaudit.graphs.readers.onnx.tensors import INDEX_TYPES, attribute_value, describe, elements, text, type_name
 from zooaudit.graphs.readers.onnx.types import shape_of, spelling
 from zooaudit.graphs.readers.onnx.uses import needs
+from zooaudit.graphs.readers.onnx.weights import Weights
 from zooaudit.graphs.rows import Model, Op, OpWeights, Output
 from zooaudit.reading.contract import Batch, Rejected, Rows
 from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, to_json
 from zooaudit.reading.validation import schema
+from zooaudit.weights.rows import Metadata, Tensor
 
 PROTOBUF_BYTES = 2**31
 _LONGEST_TEXT = 2**16
@@ -32,7 +34,10 @@ _NEUTRAL = {"strides": 1, "dilations": 1, "pads": 0, "output_padding": 0}
 def rows(source: Input) -> Rows:
     model = _parse(source)
     extra = yield from _validate(model)
-    graph = Graph(model)
+    with Weights(source.companions, source.absent) as weights:
+        graph = Graph(model, weights)
+    yield Batch(Tensor, weights.tensors)
+    yield from (Metadata(text(each.key), text(each.value)[:_LONGEST_TEXT]) for each in model.metadata_props)
     check(graph)
     yield from needs(model, graph)
     infer(graph, source.settings.get("input_shapes") or {})
@@ -95,6 +100,8 @@ def rows(source: Input) -> Rows:
 
 
 def _parse(source: Input) -> ModelProto:
+    if source.survey.rejection:
+        raise Rejected.because(source.survey.rejection)
     if source.end - source.start > PROTOBUF_BYTES:
         raise Rejected("over_limit", "it is over protobuf's limit of 2 GiB: save its weights as external data")
     try:

@@ -1,6 +1,5 @@
-"""ONNX tensors and attributes as plain values. Weights are hashed and then dropped."""
+"""ONNX tensors and attributes as plain values."""
 
-import hashlib
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -11,50 +10,10 @@ SMALL = 64
 """Elements up to which a tensor may be a shape or a list of axes, and so keeps its data."""
 INDEX_TYPES = (TensorProto.INT64, TensorProto.INT32, TensorProto.BOOL)
 MOST_DIMENSIONS = 32
-_DATA_FIELDS = ("raw_data", "float_data", "int32_data", "int64_data", "double_data", "uint64_data", "string_data")
-_UNREADABLE = (ValueError, TypeError, KeyError, OverflowError, MemoryError)
+UNREADABLE = (ValueError, TypeError, KeyError, OverflowError, MemoryError)
 
 
-class Weights:
-    """A hash of tensors that depends on neither their names nor their order."""
-
-    def __init__(self) -> None:
-        self._digests: list[bytes] = []
-        self._bytes = 0
-        self._complete = True
-
-    def take(self, tensor: TensorProto) -> bytes:
-        """Return the hash of the tensor (empty for external data), and remove its data unless it is small."""
-        if tensor.data_location == TensorProto.EXTERNAL:
-            self._complete = False
-            return b""
-        data = tensor.raw_data or _typed_bytes(tensor)
-        digest = hashlib.sha256(repr((tensor.data_type, list(tensor.dims))).encode())
-        digest.update(data)
-        self._digests.append(digest.digest())
-        self._bytes += len(data)
-        if len(data) > 16 * SMALL:
-            for field in _DATA_FIELDS:
-                tensor.ClearField(field)
-            tensor.data_location = TensorProto.EXTERNAL  # shape inference then knows that it has no values
-        return self._digests[-1]
-
-    def summary(self) -> tuple[str | None, int | None]:
-        if not (self._complete and self._digests):
-            return None, None
-        return hashlib.sha256(b"".join(sorted(self._digests))).hexdigest(), self._bytes
-
-
-def _typed_bytes(tensor: TensorProto) -> bytes:
-    if tensor.string_data:
-        return b"\0".join(tensor.string_data)
-    try:
-        return numpy_helper.to_array(tensor).tobytes() if _is_plausible(tensor) else b""
-    except _UNREADABLE:
-        return b""
-
-
-def _is_plausible(tensor: TensorProto) -> bool:
+def is_plausible(tensor: TensorProto) -> bool:
     """Its data is here, and its dimensions do not claim far more of it than there is."""
     count = elements(tensor.dims)
     return tensor.data_location != TensorProto.EXTERNAL and count is not None and count <= 8 * tensor.ByteSize()
@@ -82,10 +41,10 @@ def type_name(data_type: int) -> str:
 def describe(tensor: TensorProto, *, values: bool = False) -> dict[str, Any]:
     """Type and dimensions; and the values of a small tensor, if they are integers or asked for."""
     described: dict[str, Any] = {"dtype": type_name(tensor.data_type), "dims": list(tensor.dims)}
-    if (values or tensor.data_type in INDEX_TYPES) and _is_plausible(tensor) and math.prod(tensor.dims) <= SMALL:
+    if (values or tensor.data_type in INDEX_TYPES) and is_plausible(tensor) and math.prod(tensor.dims) <= SMALL:
         try:
             described["values"] = _plain(numpy_helper.to_array(tensor).ravel().tolist())
-        except _UNREADABLE:
+        except UNREADABLE:
             described["values"] = None
     return described
 
