@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
+import numpy as np
+
 TARGETS = ("llvm -mcpu=znver3", "llvm -device=arm_cpu -model=rk3588 -mattr=+neon", "cuda -arch=sm_86 -model=a10")
 WIDTHS = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768)
 FIRST_NIGHT = date(2030, 1, 1)
@@ -129,3 +131,33 @@ def _write(file: Path, lines: Iterator[str]) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("w") as out:
         out.writelines(lines)
+
+
+def checkpoint(folder: Path, size: int) -> Path:
+    """Three safetensors shards, of float32, float16 and bfloat16, in layers of 16 MiB. Returns their index."""
+    folder.mkdir(parents=True)
+    layer_bytes, places = min(2**24, size // 3 // 4 * 4), {}
+    values = np.random.default_rng(0).normal(0, 0.02, layer_bytes // 2).astype("float32")
+    layers = {
+        "F32": values[::2],
+        "F16": values.astype("float16"),
+        "BF16": (values.view("uint32") >> 16).astype("uint16"),
+    }
+    for number, (dtype, layer) in enumerate(layers.items(), 1):
+        header = {
+            f"{dtype}.{n}": {
+                "dtype": dtype,
+                "shape": [layer.size],
+                "data_offsets": [n * layer_bytes, (n + 1) * layer_bytes],
+            }
+            for n in range(round(size / 3 / layer_bytes))
+        }
+        name, text = f"model-{number:05}-of-00003.safetensors", json.dumps(header).encode()
+        text += b" " * (-len(text) % 8)
+        with (folder / name).open("wb") as file:
+            file.write(len(text).to_bytes(8, "little") + text)
+            file.writelines([layer.tobytes()] * len(header))
+        places |= dict.fromkeys(header, name)
+    index = folder / "model.safetensors.index.json"
+    index.write_text(json.dumps({"weight_map": places}))
+    return index

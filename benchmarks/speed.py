@@ -25,6 +25,11 @@ from zooaudit.config.loading import load
 from zooaudit.ingest.pools import worker_pools
 
 ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
+SHA256_ALONE = """
+import hashlib, pathlib, sys
+for file in pathlib.Path(sys.argv[1]).iterdir():
+    hashlib.file_digest(file.open("rb"), "sha256")
+"""
 Row = tuple[str, str]
 
 
@@ -79,6 +84,24 @@ class Sitting:
         ops = generate.graphs(self.home / "graphs", count := self._scaled(2000))
         cpu_s = self._audit(self.home / "graphs").cpu_s - self._start_up.cpu_s
         yield f"{count:,} graphs, with shapes and conformance", f"{ops / cpu_s:,.0f} ops per CPU-s"
+
+    def weights(self) -> Iterator[Row]:
+        """CPU is that of `inspect`, which takes the same stages: a run's start-up varies by more than this work."""
+        small, large = (generate.checkpoint(self.home / f"weights{n}", n) for n in (1000, self._scaled(4 * 10**9)))
+        size = sum(file.stat().st_size for file in large.parent.iterdir())
+
+        def cpu_s(*command: str | Path) -> float:
+            more, less = (measure(*command, index.parent, repeats=3).cpu_s for index in (large, small))
+            return more - less
+
+        floor, mine = cpu_s(sys.executable, "-c", SHA256_ALONE), cpu_s(ZOOAUDIT, "inspect")
+        more_mib = self._audit(large.parent).peak_mib - self._audit(small.parent).peak_mib
+        shutil.rmtree(large.parent)
+        yield (
+            f"{size / 1e9:.1f} GB of safetensors, hashed and scanned",
+            f"{mine / floor:.2f} times the CPU of SHA-256 alone ({mine:.1f} s, {floor:.1f} s); {more_mib:,.0f} MiB "
+            "more memory than a run on a small model",
+        )
 
     def quiet(self) -> Iterator[Row]:
         zoo, records = self._logs("large", 2_000_000)

@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+from samples.weights import matrix, onnx_with_data, sharded
 from support.deadly import Deadly
 from support.git import Repository
 from support.prefect import free_port
@@ -49,6 +50,7 @@ def audit_on(tmp_path, monkeypatch):
 
 def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(zoo, cluster, audit_on, monkeypatch):
     zoo.put_all(sample_files() | {"once.csv": results(net=1)})
+    zoo.put_all(sharded({"a": matrix(0)}, {"b": matrix(1)}) | onnx_with_data(matrix(2), "data/w.bin"), "several/")
     local = point_at(twin(zoo, "local"), zoo.files)
     local.audit(only=FILE_CHECKS)
     monkeypatch.setattr("zooaudit.audit.pipeline.open_source", Deadly)
@@ -57,6 +59,9 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(zoo, cluster, a
     _, killed, survivor, *_ = (zoo.home / "opened by").read_text().split()
     assert len({killed, survivor, str(os.getpid())}) == 3
     assert landed_rows(zoo) == landed_rows(local)
+    scanned = zoo.column("SELECT DISTINCT format FROM tensors JOIN artifacts USING (path) WHERE nans = 0 ORDER BY 1")
+    assert scanned == ["gguf", "onnx", "openvino-ir", "pytorch", "safetensors", "tflite"]
+    assert zoo.column("SELECT name FROM tensors WHERE path LIKE 'several/%' AND nans = 0 ORDER BY 1") == ["a", "b", "w"]
 
 
 def test_a_file_that_kills_every_worker_costs_that_file(zoo, cluster, audit_on, monkeypatch):
