@@ -27,7 +27,11 @@ with opened(load(None, ["zoo"])) as run:
 with zooaudit.connect() as con:
     findings = con.execute("SELECT check_name, path, message FROM findings ORDER BY ALL").fetchall()
     runtimes = con.execute("SELECT runtime FROM runtimes WHERE framework = 'ncnn' AND is_default").fetchall()
-print(json.dumps([zooaudit.__file__, findings, runtimes, zooaudit.inspect("zoo/reviews.txt")], default=str))
+try:
+    zooaudit.diff("zoo/reviews.txt", "zoo/reviews.txt")
+except zooaudit.UsageError as error:
+    refusal = error
+print(json.dumps([zooaudit.__file__, findings, runtimes, zooaudit.inspect("zoo/reviews.txt"), refusal], default=str))
 """
 
 
@@ -90,7 +94,7 @@ def test_a_reader_a_check_a_subject_and_a_runtime_table_are_added_as_the_manual_
         [sys.executable, "-c", AUDIT], cwd=tmp_path, env={"PYTHONPATH": str(site)}, capture_output=True
     )
     assert (done.returncode, done.stderr.decode()) == (0, "")
-    home, findings, runtimes, inspected = json.loads(done.stdout)
+    home, findings, runtimes, inspected, refusal = json.loads(done.stdout)
     assert Path(home).is_relative_to(site)
     assert [finding[:2] for finding in findings] == [
         ["expect_small_files", "reviews.txt"],
@@ -102,6 +106,7 @@ def test_a_reader_a_check_a_subject_and_a_runtime_table_are_added_as_the_manual_
     assert [message for *_, message in findings[3:]] == ["slow was refused", "slow takes 2.4 s to start"]
     assert runtimes == [["ncnn 20270101"]]
     assert (inspected["kind"], inspected["reviews"], inspected["approved"]) == ("review", 2, 1)
+    assert "of the kind `review`, which `diff` cannot compare" in refusal
 
 
 def test_the_locks_name_no_address_and_only_one_has_the_tools_for_development():

@@ -6,6 +6,7 @@ one sentence, and `lines`, the differences as they read in a terminal.
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,6 @@ from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.operators import runtimes
 from zooaudit.operators.landing import near_runtime
-
-KINDS = ("graph", "checkpoint", "catalog", "tuning", "profile")
 
 
 def diff(old: str, new: str, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> dict[str, Any]:
@@ -45,6 +44,8 @@ def _side(scratch: Scratch, name: str) -> Side:
     side = scratch.add(Path(name))
     if side.status in ("skipped", "rejected"):
         raise UsageError(f"{name} cannot be compared, as it is {side.status}; `zooaudit inspect` says why.")
-    if side.kind not in KINDS:
+    if side.kind == "benchmark":
         raise UsageError(f"{name} holds benchmark results, which are judged by their history; use `zooaudit run`.")
+    if not find_spec(f"{__name__}.{side.kind}"):
+        raise UsageError(f"{name} is of the kind `{side.kind}`, which `diff` cannot compare; use `zooaudit inspect`.")
     return side
