@@ -10,7 +10,7 @@ import pytest
 
 from zooaudit.core.vocabulary import meaning
 from zooaudit.results.detection import update_shifts
-from zooaudit.results.detector.steps import ROWS_AT_ONCE
+from zooaudit.results.detector.steps import STEPS_AT_ONCE
 from zooaudit.store.schema import definitions
 
 START = datetime(2026, 1, 1, 3)
@@ -359,8 +359,8 @@ def test_removed_points_take_their_conclusions_with_them():
 
 
 def test_more_moving_series_than_one_batch_are_all_judged():
-    store = Store().add({f"s{n}": exact((6, 10), (2, 20)) for n in range(ROWS_AT_ONCE + 1)}).update()
-    assert len(store.rows("shifts")) == ROWS_AT_ONCE + 1
+    store = Store().add({f"s{n}": exact((6, 10), (2, 20)) for n in range(STEPS_AT_ONCE + 1)}).update()
+    assert len(store.rows("shifts")) == STEPS_AT_ONCE + 1
 
 
 def test_the_last_series_can_vanish():

@@ -7,7 +7,7 @@ import numpy as np
 
 from zooaudit.results.detector import peers, steps
 from zooaudit.results.detector.baselines import LEVEL_NIGHTS, Change
-from zooaudit.results.detector.windows import WINDOW, Array, Windows, between, count, median, noise_of
+from zooaudit.results.detector.windows import WINDOW, Array, Windows, between, count, median, middle, noise_of
 
 SPARSE_DAYS = 5
 """A series is sparse if its points are usually at least this many days apart."""
@@ -110,7 +110,7 @@ def _steps(tonight: Tonight, compared: Array, jumped: Array, tolerance: Array) -
         if goes_on and abs(found.height[n]) < 1.5 * settings.min_creep[row]:
             continue  # a little more of a known creep is no news
         is_creep = not found.is_far[n] and steps.is_slope(windows.scaled[row], nights, level_nights)
-        before, after = _middle(windows.values[row, -level_nights:-nights]), _middle(windows.values[row, -nights:])
+        before, after = middle(windows.values[row, -level_nights:-nights]), middle(windows.values[row, -nights:])
         yield row, Change("creep" if is_creep else "step", nights, nights, before, after, tolerance[row])
 
 
@@ -140,7 +140,7 @@ def _short_spells(tonight: Tonight, tolerance: Array) -> Iterator[tuple[int, Cha
     for row in np.flatnonzero(is_back).tolist():
         yield (
             row,
-            Change("step", 2, 2, float(tonight.slow_level[row]), _middle(windows.values[row, -2:]), tolerance[row]),
+            Change("step", 2, 2, float(tonight.slow_level[row]), middle(windows.values[row, -2:]), tolerance[row]),
         )
 
 
@@ -165,14 +165,10 @@ def _creeps(tonight: Tonight, compared: Array, tolerance: Array) -> Iterator[tup
     new_nights = LEVEL_NIGHTS // 2
     for row in np.flatnonzero(compared & (crept | is_back)).tolist():
         before = float(tonight.slow_level[row] if is_back[row] else tonight.starting_level[row])
-        after = _middle(windows.values[row, -(LEVEL_NIGHTS if is_back[row] else new_nights) :])
+        after = middle(windows.values[row, -(LEVEL_NIGHTS if is_back[row] else new_nights) :])
         # It began after the last night that had gone less than a third of the way.
         old, new = windows.scale(np.array([before, after]), row)
         was_near = (windows.scaled[row, ::-1] - old) * np.sign(new - old) < abs(new - old) / 3
         longest = int(windows.level_nights[row]) - 1
         nights = next((age for age in range(new_nights, longest) if was_near[age]), longest)
         yield row, Change("creep", nights, new_nights, before, after, tolerance[row])
-
-
-def _middle(values: Array) -> float:
-    return float(np.median(values))

@@ -11,7 +11,7 @@ from zooaudit.results.detector import baselines, changes
 from zooaudit.results.detector.baselines import LEVEL_NIGHTS, Change, State, Times
 from zooaudit.results.detector.changes import Settings, Tonight
 from zooaudit.results.detector.peers import Groups
-from zooaudit.results.detector.windows import AGES, WINDOW, Array, Windows
+from zooaudit.results.detector.windows import AGES, WINDOW, Array, Windows, between, middle, noise_of
 
 
 class Nights(NamedTuple):
@@ -54,6 +54,7 @@ class Replay:
         self.has_direction = settings.sign != 0
         self.settings = settings._replace(sign=np.where(self.has_direction, settings.sign, 1))
         self.days = nights.first_at.astype("datetime64[D]").astype(np.int32)
+        self._numbers = np.array([_numbers(state) for state in self.states], float).reshape(len(self.states), 7)
         self.shifts: list[Shift] = []
         self.events: list[tuple[Event, State]] = []
 
@@ -77,18 +78,7 @@ class Replay:
     def tonight(self, places: Array) -> Tonight:
         """The windows that end at these places of `nights`."""
         series, night = self.nights.series[places], self.nights.night[places]
-        states = (self.states[number] for number in series.tolist())
-        level_from, until, moved, creep, *levels = (
-            np.array(
-                [
-                    (s.level_from, s.starting_until, s.moved, s.creep, s.starting_level, s.baseline, s.slow_level)
-                    for s in states
-                ],
-                float,
-            )
-            .reshape(-1, 7)
-            .T
-        )
+        level_from, until, moved, creep, *levels = self._numbers[series].T
         settings = Settings(*(each[series] for each in self.settings))
         exists, window = night[:, None] > AGES, np.maximum(places[:, None] - AGES, 0)
         values, days = (np.where(exists, each[window], np.nan) for each in (self.nights.value, self.days))
@@ -111,8 +101,8 @@ class Replay:
         ratio = baselines.times_worse(change.before, change.after, windows.sign[row])
         is_regression = direction == "worse" and state.slow_level is not None
         # With few nights, the step itself would be most of the noise.
-        earlier = windows.changes[row, : -change.nights]
-        noise = 1.048 * float(np.nanmedian(earlier)) if np.isfinite(earlier).any() else 0.0
+        earlier = between(windows.changes[[row]], change.nights, WINDOW)
+        noise = float(np.nan_to_num(noise_of(earlier))[0])
         self.shifts.append(
             Shift(series, direction, change.pattern, *times, change.before, change.after, ratio, noise, is_regression)
         )
@@ -131,8 +121,9 @@ class Replay:
         series, night = int(self.nights.series[place]), int(self.nights.night[place])
         if state.starting_until == night:
             nights = min(night - state.level_from + 1, LEVEL_NIGHTS)
-            state = state._replace(starting_level=float(np.median(self.nights.value[place - nights + 1 : place + 1])))
+            state = state._replace(starting_level=middle(self.nights.value[place - nights + 1 : place + 1]))
         self.states[series] = state = state._replace(event=state.event + 1)
+        self._numbers[series] = _numbers(state)
         self.events.append((Event(series, night, event_at), state))
 
     def _places_of(self, accepts: Iterable[tuple[int, datetime]]) -> dict[int, datetime]:
@@ -143,3 +134,9 @@ class Replay:
             if nights := int(np.count_nonzero(self.nights.first_at[start:end] <= np.datetime64(data_at))):
                 places[start + nights - 1].append(data_at)
         return {place: min(times) for place, times in places.items()}
+
+
+def _numbers(state: State) -> tuple[float | None, ...]:
+    """The fields that each night needs of all series. They are also kept in an array, where None is NaN."""
+    levels = state.starting_level, state.baseline, state.slow_level
+    return state.level_from, state.starting_until, state.moved, state.creep, *levels

@@ -20,7 +20,7 @@ FAR = 28
 """A step is far if the empty band below it, in units of noise, times its nights is more than this."""
 HUGE = np.log(1.8)
 """For a step of this height, one earlier spike may lie in that band."""
-ROWS_AT_ONCE = 500
+STEPS_AT_ONCE = 2000
 """Limits the memory on a night when many series move."""
 
 
@@ -37,14 +37,10 @@ class Steps(NamedTuple):
 
 
 def possible_steps(windows: Windows, compared: Array, min_change: Array) -> Steps:
-    # Tonight and last night must both be off the usual level, on one side. Most series stop here.
-    older = np.maximum(windows.level_nights - LONGEST_STEP, FEWEST_OLDER)
-    usual = median(between(windows.scaled, windows.level_nights - older, windows.level_nights))
-    last_night, tonight = (windows.scaled[:, -2:] - usual[:, None]).T
-    is_off = (np.abs(tonight) > np.maximum(min_change, windows.noise) / 2) & (last_night * tonight > 0)
-    rows = np.flatnonzero(compared & is_off)
-    parts = np.array_split(rows, 1 + len(rows) // ROWS_AT_ONCE)
-    return Steps(*map(np.concatenate, zip(*(_weigh(windows, part, min_change) for part in parts), strict=True)))
+    row, nights = _worth_weighing(windows, compared, min_change)
+    parts = np.array_split(np.arange(len(row)), 1 + len(row) // STEPS_AT_ONCE)
+    weighed = (_weigh(windows, row[part], nights[part], min_change) for part in parts)
+    return Steps(*map(np.concatenate, zip(*weighed, strict=True)))
 
 
 def is_slope(scaled: Array, nights: int, level_nights: int) -> bool:
@@ -55,10 +51,23 @@ def is_slope(scaled: Array, nights: int, level_nights: int) -> bool:
     return bool(min(slopes) < 0.9 * step)
 
 
-def _weigh(windows: Windows, rows: Array, min_change: Array) -> Steps:
-    lengths = np.arange(2, LONGEST_STEP + 1)
-    which, length = np.nonzero(lengths + FEWEST_OLDER <= windows.level_nights[rows, None])
-    row, nights = rows[which], lengths[length]
+def _worth_weighing(windows: Windows, compared: Array, min_change: Array) -> tuple[Array, Array]:
+    """The rows and lengths of the steps that pass a cheap test. Most series have none."""
+    older = np.maximum(windows.level_nights - LONGEST_STEP, FEWEST_OLDER)
+    usual = median(between(windows.scaled, windows.level_nights - older, windows.level_nights))
+    off = windows.scaled[:, : -LONGEST_STEP - 1 : -1] - usual[:, None]
+    lengths = np.arange(1, LONGEST_STEP + 1)
+
+    # Tonight, last night, the step's first night and most of the others must be off the usual level, on one side.
+    off *= np.sign(off[:, :1])
+    is_off = off > np.maximum(min_change, windows.noise)[:, None] / 2
+    passes = (compared & is_off[:, 0] & (off[:, 1] > 0))[:, None] & (off > 0) & (2 * is_off.cumsum(axis=1) > lengths)
+    passes &= (lengths > 1) & (lengths + FEWEST_OLDER <= windows.level_nights[:, None])
+    row, column = np.nonzero(passes)
+    return row, lengths[column]
+
+
+def _weigh(windows: Windows, row: Array, nights: Array, min_change: Array) -> Steps:
     older = between(windows.scaled[row], nights, windows.level_nights[row])
     newer = between(windows.scaled[row, -LONGEST_STEP:], 0, nights)
     old_level = median(older)

@@ -1,5 +1,6 @@
 """The latest nights of many series, side by side: one row for each series, with tonight in the last column."""
 
+import statistics
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -32,6 +33,11 @@ def quantile(rows: Array, share: float) -> Array:
 
 def median(rows: Array) -> Array:
     return quantile(rows, 0.5)
+
+
+def middle(values: Array) -> float:
+    """The median of a few values of one series. NumPy's takes twenty times as long for so few."""
+    return float(statistics.median(values.tolist()))
 
 
 def between(rows: Array, newest: Array | int, oldest: Array | int) -> Array:
