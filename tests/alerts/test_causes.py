@@ -82,6 +82,13 @@ def test_a_later_step_is_news_and_outlives_the_mended_cause_in_an_incident_of_it
     ]
 
 
+def test_a_model_that_stops_reporting_on_several_devices_is_one_incident(zoo):
+    devices = ["cpu", "gpu", "npu"]
+    zoo.put("all.csv", table(*(rows(model, d, [10] * n) for model, n in (("kept", 12), ("gone", 8)) for d in devices)))
+    zoo.audit(night(11), mail=False, only=["series_overdue"])
+    assert news(zoo) == [("opened", "3 series overdue on 3 devices")]
+
+
 def test_one_much_worse_night_is_shown_and_two_are_news(zoo):
     lines = rows("m", "gpu", [10] * 12 + [13] * 6 + [50, 20], noise=0)
     audit(zoo, lines, 17)

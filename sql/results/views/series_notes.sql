@@ -4,6 +4,7 @@ list_transform(string_split(lower(path), '/'), lambda part: regexp_replace(part,
 
 -- The context columns that changed between the last good and the first bad point, for a list of
 -- {series_id, last_good_at, first_bad_at}. `is_routine`: the column also changed at each of the points before.
+-- `is_telling`: it changed at none of them, and its value is short enough for a title.
 CREATE MACRO store.changed_context(slowdowns) AS TABLE
 WITH recent_points AS (
     SELECT p.*, row_number() OVER (PARTITION BY series_id ORDER BY measured_at DESC) AS age
@@ -23,7 +24,7 @@ WITH recent_points AS (
            unnest([p.runtime_version, p.host, v.commit[:10]]) AS text
     FROM recent_points p JOIN store.timeline v USING (version_id)
     UNION ALL
-    SELECT series_id, age, replace(field.fullkey[3:], '"', ''), (field.atom ->> '$')[:60]
+    SELECT series_id, age, replace(field.fullkey[3:], '"', ''), regexp_replace(field.atom ->> '$', '\s+', ' ', 'g')[:60]
     FROM extras, json_tree(extra) field WHERE field.atom IS NOT NULL
 ), context_columns AS (
     SELECT series_id, name, max(text) FILTER (age = 2) AS old, max(text) FILTER (age = 1) AS new,
@@ -33,7 +34,8 @@ WITH recent_points AS (
 SELECT series_id, name, old, new,
        -- With a single earlier point, only a fraction gives itself away as one more measurement.
        if(len(earlier) = 1, name <> 'runtime version' AND regexp_full_match(new, '-?[0-9]+\.[0-9]{2,}(e.*)?'),
-          NOT list_bool_or([pair[1] = pair[2] FOR pair IN list_zip(earlier[:-2], earlier[2:])])) AS is_routine
+          NOT list_bool_or([pair[1] = pair[2] FOR pair IN list_zip(earlier[:-2], earlier[2:])])) AS is_routine,
+       NOT is_routine AND list_unique(earlier) = 1 AND len(new) <= 40 AS is_telling
 FROM context_columns WHERE old <> new;
 
 -- What else changed when a series got worse, for the same list: `notes` are sentences, `suspects` end a title, and
@@ -51,7 +53,7 @@ WITH windows AS (
            CASE WHEN name = 'commit' THEN format('The last good result came with commit {}, the first bad one with {}.', old, new)
                 WHEN place < 3 THEN format('The {} went from {} to {}.', name, old, new)
                 ELSE format('The column {} went from {} to {}.', name, old, new) END AS sentence,
-           if(is_routine, NULL, format('with {} {}', name, new)) AS suspect
+           if(is_telling, format('with {} {}', name, new), NULL) AS suspect
     FROM store.changed_context(slowdowns)
     -- A range of commits or versions is worth knowing even where each night has its own.
     WHERE NOT is_routine OR name IN ('runtime version', 'commit')
