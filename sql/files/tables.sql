@@ -77,7 +77,8 @@ CREATE TABLE store.contents (
     settled_bytes BIGINT,  -- Length of the whole lines of a file that can grow.
     settled_lines BIGINT,  -- Their number.
     settled_sha256 VARCHAR,  -- Their hash.
-    comparable_since INTEGER  -- Drift compares two contents of one format only if this is the same.
+    comparable_since INTEGER,  -- Drift compares two contents of one format only if this is the same.
+    open_line BIGINT  -- The last line of a file that can grow, if it has no line end.
 );
 
 -- The runs of lines that make up each content. A log that grew shares parts with its earlier self.

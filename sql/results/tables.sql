@@ -43,7 +43,56 @@ CREATE TABLE store.folded (
     previous_id BIGINT,  -- The content that stood at its path before.
     adds_only BOOLEAN NOT NULL,  -- It keeps every row of that content.
     until_at TIMESTAMP,  -- The newest time that its new rows speak of.
-    version_at TIMESTAMP  -- Its time when it was folded in; NULL if it must be folded in again.
+    version_at TIMESTAMP,  -- The time of its undated rows; NULL if it must be folded in again.
+    from_at TIMESTAMP,  -- The oldest time that its new rows speak of.
+    held_line BIGINT,  -- Its last line, if that is half written and so gives no result.
+    grew BOOLEAN  -- It has every part of the content before it.
+);
+
+-- A part of a rewritten table also has the rows of these parts, and does not store them again.
+CREATE TABLE store.borrowed_parts (
+    part_id BIGINT NOT NULL,  -- The part.
+    lender_id BIGINT NOT NULL  -- A part of an earlier version.
+);
+
+-- Derived: the series of each version that wrote its file anew over times that the file had spoken of.
+CREATE TABLE store.restated_series (
+    version_id BIGINT NOT NULL,  -- The version.
+    series_id VARCHAR NOT NULL,  -- The series, before files are told apart.
+    first_at TIMESTAMP NOT NULL,  -- Its oldest time in that version.
+    last_at TIMESTAMP NOT NULL  -- Its newest.
+);
+
+-- Derived: the labels that readers made of columns which alone told rows apart.
+CREATE TABLE store.column_labels (
+    version_id BIGINT NOT NULL,  -- The version.
+    benchmark VARCHAR NOT NULL,  -- Model, device, runtime and metric.
+    label VARCHAR NOT NULL,  -- The column and its value, as key=value.
+    first_at TIMESTAMP NOT NULL,  -- Its oldest time in that version.
+    last_at TIMESTAMP NOT NULL  -- Its newest.
+);
+
+-- Derived: those of the labels whose values never come again, so that they tell no series apart.
+CREATE TABLE store.context_labels (
+    benchmark VARCHAR NOT NULL,  -- Model, device, runtime and metric.
+    names VARCHAR[] NOT NULL  -- The labels' keys.
+);
+
+-- Derived: the times for which files give a series different values, with each word that only some of them have.
+CREATE TABLE store.clashes (
+    benchmark VARCHAR NOT NULL,  -- Model, device, runtime and metric.
+    variant VARCHAR,  -- The variant, as the files state it.
+    measured_at TIMESTAMP NOT NULL,  -- The time.
+    word STRUCT(level INTEGER, place BIGINT, text VARCHAR) NOT NULL,  -- The word, from store.file_words.
+    may_pass BOOLEAN NOT NULL  -- The word is context, which may differ for a night without making a series.
+);
+
+-- Derived: the series that are split by file.
+CREATE TABLE store.split_series (
+    benchmark VARCHAR NOT NULL,  -- Model, device, runtime and metric.
+    variant VARCHAR,  -- The variant, as the files state it.
+    words STRUCT(level INTEGER, place BIGINT, text VARCHAR)[] NOT NULL,  -- The words that tell the files apart.
+    first_label VARCHAR  -- That of the files which had the series to themselves at first, and so keep its id.
 );
 
 -- Derived: rows of a rewritten file that the version before had too, when rows were only added.

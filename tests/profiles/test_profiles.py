@@ -216,3 +216,11 @@ def test_a_profile_is_linked_to_the_graph_that_it_measured(zoo):
     zoo.audit(night(1), mail=False, only=CHECKS[:1])
     new, old = zoo.rows("SELECT macs, model_is_current, linked_share FROM profile_nodes ORDER BY path")
     assert (new[0] / old[0], new[1], old[1], old[2]) == pytest.approx((25 / 9, True, False, 0.75))
+
+
+def test_versions_with_and_without_a_count_of_iterations_are_two_series(nights):
+    query = "SELECT variant, count(*), max(value) / min(value) FROM points WHERE contains(path, ?) GROUP BY ALL"
+    assert sorted(nights.rows(query, "count-lost"), key=lambda row: row[1]) == [
+        ("iterations=unknown", 4, 1),
+        (None, 10, 1),
+    ]

@@ -34,10 +34,14 @@ ORDER BY a.source, a.path
 """
 CLAIMS = """
 SELECT format(
-    '{} claim the same time in {} series, such as {}; a pattern should part them, unless they are copies.',
-    some_of(paths, 3), count(DISTINCT series_id), min(name))
-FROM (SELECT series_id, list(DISTINCT path ORDER BY path) AS paths FROM store.results GROUP BY series_id, measured_at)
-JOIN store.series USING (series_id)
+    '{} claim the same time in {} series, such as {}; they are kept apart, and a pattern can name them.',
+    some_of(paths, 3), count(DISTINCT (benchmark, variant)), min(model))
+FROM (
+    SELECT benchmark, s.variant, min(model) AS model, list(DISTINCT path ORDER BY path) AS paths
+    FROM store.stated_results(NULL::BIGINT[]) r
+    JOIN store.split_series s ON s.benchmark = store.benchmark_of(r) AND s.variant IS NOT DISTINCT FROM r.variant
+    GROUP BY benchmark, s.variant, measured_at
+)
 WHERE len(paths) > 1 GROUP BY paths ORDER BY paths LIMIT 10
 """
 UNMATCHED = """

@@ -52,6 +52,7 @@ class Content(NamedTuple):
     settled_lines: int | None = None
     settled_sha256: str | None = None
     comparable_since: int | None = None  # see `Reader.comparable_since`
+    open_line: int | None = None  # the last line of a file that can grow, if it has no line end
 
 
 class Part(NamedTuple):

@@ -21,7 +21,7 @@ from zooaudit.ingest.read import Read
 from zooaudit.operators.rows import Workload
 from zooaudit.reading.batches import KEPT_WHEN_REJECTED
 from zooaudit.store.database import insert, insert_arrow, transaction
-from zooaudit.subjects import TABLES
+from zooaudit.subjects import SUBJECTS, TABLES
 
 FATAL = PASSING | {"over_limit", "unstorable_value"}
 """These reject a whole file. Any other rejection of one part of a log only says that the part has no good line."""
@@ -65,6 +65,10 @@ def land_plans(con: DuckDBPyConnection, plans: Sequence[Plan], spooled: Read) ->
         insert(con, "store.parts", settled.parts)
         for plan in plans:
             _land_files(con, plan, settled)
+        for subject in SUBJECTS.values():
+            new = [content.content_id for content in settled.contents if content.kind == subject.kind]
+            if new and subject.share_rows:
+                settled.rows -= subject.share_rows(con, new)
         if any(plan.versions for plan in plans):
             _delete_unused_contents(con)
     for files in spooled.files.values():
@@ -224,10 +228,13 @@ def _land_files(con: DuckDBPyConnection, plan: Plan, settled: _Settled) -> None:
 
 
 def _delete_unused_contents(con: DuckDBPyConnection) -> None:
-    """A file that was read again has a new content. The old one goes, unless a past version still uses it."""
-    unused = "content_id NOT IN (SELECT content_id FROM store.versions)"
+    """A file that was read again has a new content. The old one goes, unless a version uses it or its rows."""
+    unused = """content_id NOT IN (SELECT content_id FROM store.versions) AND content_id NOT IN (
+        SELECT content_id FROM store.parts WHERE part_id IN (
+            SELECT lender_id FROM store.borrowed_parts JOIN store.parts USING (part_id)
+            JOIN store.versions USING (content_id)))"""
     if con.execute(f"DELETE FROM store.contents WHERE {unused}").fetchall() != [(0,)]:
-        con.execute(f"DELETE FROM store.parts WHERE {unused}")
+        con.execute("DELETE FROM store.parts WHERE content_id NOT IN (SELECT content_id FROM store.contents)")
         tables = con.execute(
             """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
             WHERE schema_name = 'store' AND column_name = 'part_id' AND table_name <> 'parts'"""

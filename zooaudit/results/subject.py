@@ -2,15 +2,15 @@
 
 from duckdb import DuckDBPyConnection
 
-from zooaudit import sql
 from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.units import dimension_of
 from zooaudit.core.vocabulary import meaning, vocabulary
 from zooaudit.results import detection
 from zooaudit.results.budgets import budgets
+from zooaudit.results.points import update_points
 from zooaudit.results.rows import Measurement
-from zooaudit.store import clock
+from zooaudit.results.sharing import share_rows
 from zooaudit.store.check_settings import settings_by_path
 from zooaudit.store.database import insert
 from zooaudit.store.subject import State, Subject
@@ -28,17 +28,8 @@ def derive(con: DuckDBPyConnection, config: Config, state: State) -> None:
         insert(con, "store.budgets", budgets(config))
     if state.keys() & {"benchmark", "profile"}:
         if changed(con, "points", state.get("benchmark"), state.get("profile"), state["rules"]):
-            _update_points(con)
+            update_points(con)
         _detect(con, config)
-
-
-def _update_points(con: DuckDBPyConnection) -> None:
-    scripts = sql.folder("derive")
-    sql.run(con, scripts["results"], {"horizon": clock.horizon(con)})
-    [(since,)] = con.execute("SELECT since::VARCHAR FROM first_changed_day").fetchall()  # as text: it can be infinite
-    sql.run(con, scripts["points"], {"since": since})
-    sql.run(con, scripts["series"], {"since": since})
-    con.execute("DROP TABLE first_changed_day; DROP TABLE file_values")
 
 
 def _identity(config: Config) -> tuple[object, ...]:
@@ -60,4 +51,4 @@ def _detect(con: DuckDBPyConnection, config: Config) -> None:
     detection.update_shifts(con, settings, lambda metric, unit: meaning(metric, dimension_of(unit), config.metrics))
 
 
-SUBJECT = Subject("results", "benchmark", {Measurement: "measurement_rows"}, derive)
+SUBJECT = Subject("results", "benchmark", {Measurement: "measurement_rows"}, derive, share_rows=share_rows)

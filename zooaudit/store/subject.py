@@ -1,6 +1,6 @@
 """How a subject, such as graphs or tuning logs, declares what it keeps in the warehouse."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
@@ -23,3 +23,6 @@ class Subject:
     derive: Callable[[DuckDBPyConnection, Config, State], None] | None = None
     """Updates its derived tables before the checks run, inside a transaction. It is called on every run, so it asks
     `store.timeline.changed` whether there is anything to do."""
+    share_rows: Callable[[DuckDBPyConnection, Sequence[int]], int] | None = None
+    """Is given its contents that have just landed, in the same transaction. It may put their rows in
+    `store.borrowed_parts` where an earlier version has them, and returns how many that saved."""

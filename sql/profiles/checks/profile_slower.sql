@@ -9,7 +9,7 @@
 -- grows: quietly
 WITH other_versions AS (
     -- Whether the lineage has versions with a known number of iterations, and versions without.
-    -- One or two stray versions do not mislead the detector, which needs three nights.
+    -- One or two stray versions without are no change of habit.
     SELECT head_id AS version_id, bool_or(NOT is_uncounted) AS has_counted,
            NOT has_counted OR count(*) FILTER (is_uncounted) >= 3 AS has_uncounted
     FROM store.pasts JOIN store.timed_profiles USING (version_id) WHERE aspect = 'profile' GROUP BY head_id
@@ -35,9 +35,8 @@ WITH other_versions AS (
     SELECT h.version_id, h.source, h.path, h.lineage, h.version_at, h.runtime AS stated_runtime, b.baseline_id,
            b.seq AS baseline_seq, b.iteration_s AS before_s, t.iteration_s AS after_s,
            s.series_id, s.model, s.device, s.runtime, s.baseline, s.ratio, s.last_good_at, s.first_bad_at,
-           -- The detector's series holds both sorts of version, so its verdict means nothing if they are mixed.
            coalesce(if(t.is_uncounted, has_counted, has_uncounted), false) AS is_mixed,
-           s.compared AND NOT is_mixed AS has_history, s.regressed AND NOT is_mixed AS has_regressed,
+           s.compared AS has_history, s.regressed AS has_regressed,
            sqrt(b.spread ** 2 + t.spread ** 2) AS joint_spread,
            if(has_history, s.noise, greatest(b.spread, t.spread)) AS noise,
            2 * coalesce(joint_spread, b.spread, t.spread) AS spread_margin,

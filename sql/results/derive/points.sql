@@ -1,10 +1,21 @@
 -- Makes the points from $since on again, and tells the detector which series changed.
--- reads: file_values and $since, which results.sql gives; store.series
+-- reads: file_values and $since; store.series, moved_files and timeline
 -- writes: store.points, republished_points and stale_series
 CREATE OR REPLACE TEMP TABLE new_points AS
-WITH without_copies AS (
+WITH stated AS (
+    FROM file_values WHERE is_latest AND NOT is_withdrawn
+), disputed AS (
+    SELECT series_id, measured_at FROM stated GROUP BY ALL HAVING min(value) <> max(value)
+), corrected AS (
+    -- Files that still differ are of one lineage, where the later one is right. Only `{_}` declares them repeats.
+    SELECT series_id, measured_at, source, path, (source, path) IN (SELECT (source, path) FROM store.moved_files) AS is_moved
+    FROM stated SEMI JOIN disputed USING (series_id, measured_at)
+    JOIN (SELECT version_id, lineage FROM store.timeline) USING (version_id)
+    QUALIFY value <> first(value) OVER (PARTITION BY series_id, measured_at ORDER BY is_moved, seq DESC, source, path)
+        AND (is_moved OR NOT contains(lineage, '{_}'))
+), without_copies AS (
     -- Files that agree on a value are copies of one result.
-    FROM file_values WHERE is_latest
+    FROM stated ANTI JOIN corrected USING (series_id, measured_at, source, path)
     QUALIFY row_number() OVER (PARTITION BY series_id, measured_at, value ORDER BY seq, source, path) = 1
 )
 SELECT series_id, measured_at, median(value) OVER point AS value, sum(results) OVER point AS results,

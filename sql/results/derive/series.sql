@@ -1,12 +1,12 @@
 -- Finds changes of unit, and brings the series that have results from $since on up to date.
--- reads: file_values and $since, which results.sql gives; store.points, timeline, versions and operator_pairs()
+-- reads: file_values and $since; store.points, timeline, versions and operator_pairs()
 -- writes: store.series, unit_jumps, restated_units, accepted_levels and stale_series
 CREATE OR REPLACE TEMP TABLE touched_series AS
 SELECT series_id, kind, model, device, runtime, variant, metric, unit, higher_is_better,
        concat(model, ' ' || nullif(nullif(metric, 'latency'), 'iteration_time'), ' [' || variant || ']',
               ' on ' || nullif(concat_ws('/', device, runtime), ''), if(kind = 'profile', ' (profile)', '')) AS name
 FROM file_values WHERE is_latest
-QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY measured_at DESC, seq DESC, source, path) = 1;
+QUALIFY row_number() OVER (PARTITION BY series_id ORDER BY is_withdrawn, measured_at DESC, seq DESC, source, path) = 1;
 
 -- Their points from $since on, and the last one before. Only late data has to look that one up in the history.
 CREATE OR REPLACE TEMP TABLE latest_points AS
@@ -77,7 +77,7 @@ WITH arrivals AS (
 SELECT series_id, measured_at, thousands, before, after FROM rescaled r
 WHERE times >= (SELECT count(DISTINCT t.measured_at) FROM all_times t WHERE t.series_id = r.series_id AND t.arrival < r.arrival);
 
--- A new alias gives a series another id, and what was accepted goes with it.
+-- A new alias or label gives a series another id, and what was accepted goes with it.
 UPDATE store.accepted_levels a SET series_id = moved.new_id
 FROM (
     SELECT old.series_id AS old_id, min(new.series_id) AS new_id

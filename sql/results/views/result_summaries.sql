@@ -19,7 +19,8 @@ WITH parts AS (
     WHERE unit = '%' AND regexp_matches(lower(metric), '^(acc|accuracy|top[-_ ]?[15])$') GROUP BY part_id
 ), volumes AS (
     SELECT version_id, lag(sum(all_rows)) OVER (PARTITION BY source, lineage ORDER BY seq) AS rows_before
-    FROM store.version_parts JOIN parts USING (part_id) GROUP BY version_id, source, lineage, seq
+    FROM store.timeline JOIN store.result_parts USING (content_id) JOIN parts USING (part_id)
+    GROUP BY version_id, source, lineage, seq
 )
 SELECT source, path, sum(results)::BIGINT AS results, sum(all_rows - results)::BIGINT AS failures,
        min(fastest_s) AS fastest_s, max(slowest_s) AS slowest_s, max(highest) AS highest_accuracy,
@@ -27,7 +28,8 @@ SELECT source, path, sum(results)::BIGINT AS results, sum(all_rows - results)::B
        date_diff('day', max(greatest(r.as_of, r.started_at)), max(last_at)) AS days_ahead,
        if(sum(dated_rows) > 0 AND sum(all_rows) >= 20, 1 - sum(dated_rows) / sum(all_rows), NULL) AS undated_share,
        if(max(rows_before) >= 100, least(sum(all_rows) / max(rows_before), 1), NULL) AS kept_share
-FROM store.version_parts v
+FROM store.timeline v
+JOIN store.result_parts USING (content_id)
 JOIN parts USING (part_id)
 JOIN volumes USING (version_id)
 LEFT JOIN accuracies USING (part_id)

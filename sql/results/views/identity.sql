@@ -1,0 +1,52 @@
+-- The id of the series of a row of results.
+CREATE MACRO store.series_id(r) AS
+md5(concat(r.model, chr(31), r.device, chr(31), r.runtime, chr(31), r.variant, chr(31), r.metric, chr(31), r.unit, chr(31),
+           r.profile_lineage))[:12];
+
+-- What a row of results measures, in any variant. It leaves the unit out, since a failure may state none.
+CREATE MACRO store.benchmark_of(r) AS concat(r.model, chr(31), r.device, chr(31), r.runtime, chr(31), r.metric);
+
+-- A variant without the labels of these names.
+CREATE MACRO store.without_labels(variant, names) AS
+CASE WHEN names IS NULL THEN variant
+     ELSE nullif(array_to_string(list_filter(
+              string_split(variant, ','), lambda label: NOT list_contains(names, split_part(label, '=', 1))), ','), '') END;
+
+-- One row per path whose file of results was moved. Its old values are no rivals of those that the file has since.
+CREATE VIEW store.moved_files AS
+WITH last_versions AS (
+    SELECT source, path, arg_max(sha256, seq) AS sha256, max(run_id) AS run_id
+    FROM store.timeline WHERE NOT is_present AND kind = 'benchmark' GROUP BY ALL
+)
+SELECT source, old.path, arg_min(new.lineage, (new.run_id, new.path)) AS new_lineage
+FROM last_versions old JOIN store.timeline new USING (source, sha256)
+WHERE new.path <> old.path AND new.run_id > old.run_id
+GROUP BY ALL;
+
+-- The words that can tell a file from others that give the same series. Those of level 1 are the names in its lineage
+-- with any date left out, those of level 2 have the date, and those of level 3 are what its path gives as context.
+CREATE VIEW store.file_words AS
+WITH names AS (
+    SELECT version_id, [source] || string_split(coalesce(new_lineage, lineage), '/') AS dated,
+           list_transform(dated, lambda name: regexp_replace(
+               name, '(19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d([-_T ]?[0-2]\d([-_:.]?[0-5]\d){0,2}Z?)?', '*', 'g')) AS undated,
+           [version, runtime_version, host] AS context
+    FROM store.timeline LEFT JOIN store.moved_files USING (source, path)
+)
+SELECT version_id, undated, dated, context, list_filter(
+           list_transform(undated, lambda name, place: {level: 1, place: place, text: name})
+           || list_transform(dated, lambda name, place: {level: 2, place: place, text: name})
+           || list_transform(context, lambda name, place: {level: 3, place: place, text: name}),
+           lambda word: word.text IS NOT NULL) AS words
+FROM names;
+
+-- Those of a file's words that tell files apart in a series, as text.
+CREATE MACRO store.file_label(words, telling) AS
+coalesce(array_to_string(list_transform(
+    list_filter(words, lambda word: list_contains(telling, word)), lambda word: word.text), '/'), '');
+
+-- The variant of a result of a file with these words, under a row of store.split_series.
+CREATE MACRO store.with_file_label(variant, words, split) AS
+CASE WHEN split.words IS NULL THEN variant
+     WHEN store.file_label(words, split.words) = coalesce(split.first_label, '') THEN variant
+     ELSE concat_ws(',', variant, 'file=' || coalesce(nullif(store.file_label(words, split.words), ''), 'other')) END;
