@@ -38,7 +38,9 @@ def test_an_empty_view_and_a_missing_column_fail_with_their_own_severity(zoo):
     (zoo.home / "own/models.json").write_text(json.dumps({"meta": {"reads": "graph"}, "expectations": expectations}))
     zoo.configure(top="workers = 0\nsuite_folders = ['own']")
     zoo.put("a.log", record())
-    assert not zoo.audit(suites=True, only=["expect_models"]).reasons
+    assert not zoo.audit(suites=True, report=True, only=["expect_models"]).reasons
+    report = zoo.config.report.read_text()
+    assert ("path column values to be unique" in report, report.count("not met")) == (True, 3)
     assert zoo.rows("SELECT subject, severity, split_part(message, ':', 1) FROM findings ORDER BY ALL") == [
         ("owner to_exist", "note", "observed no such column"),
         ("owner values_to_not_be_null", "warning", "observed no such column"),

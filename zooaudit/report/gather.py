@@ -68,7 +68,7 @@ def gather(con: DuckDBPyConnection, options: Sequence[str]) -> Gathered:
             rows += as_dicts(con.execute(query, values))
         return rows
 
-    for name in ("sources", "checks", "coverage", "drift", "models", "files", "problems", "notes"):
+    for name in ("sources", "checks", "expectations", "coverage", "drift", "models", "files", "problems", "notes"):
         ask(name)
     as_of = ask("runs")[0]["as_of"]
 
