@@ -27,8 +27,6 @@ GUTTERED = "".join(f"| {line} | |\n" for line in TEXT.splitlines())
         (TEXT.encode("cp1252"), ["windows-1252"], 2),
         (TEXT.encode("utf-16"), ["utf-16"], 2),
         (codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"), ["utf-16"], 2),
-        (TEXT.encode("utf-16-le"), ["utf-16"], 2),
-        (TEXT.encode("utf-16-be"), ["utf-16"], 2),
         (gzip.compress(TEXT.encode()), ["gzip"], 2),
         (f"```csv\n{TEXT}```\n".encode(), ["code-fence"], 3),
         (GUTTERED.encode(), ["table-gutter"], 2),
@@ -44,6 +42,19 @@ def test_a_wrapper_changes_no_row_and_line_numbers_survive(content, wrappers, li
         (line + 1, "net", 2),
     ]
     assert (result.status, [wrapper.name for wrapper in result[Wrapper]]) == ("ok", wrappers)
+
+
+@pytest.mark.parametrize(("encoding", "wrapper"), [("GBK", "gbk"), ("utf-16-le", "utf-16"), ("utf-16-be", "utf-16")])
+def test_the_setting_reads_any_encoding(encoding, wrapper):
+    result = read((HEADER + "人脸检测,1,s\n" * 8000).encode(encoding), encoding=encoding)
+    assert [row.model for row in result[Measurement]] == ["人脸检测"] * 8000
+    assert (result.status, [each.name for each in result[Wrapper]]) == ("ok", [wrapper])
+
+
+def test_an_unknown_encoding_is_refused_with_the_setting_that_reads_it():
+    result = read((HEADER + "人脸检测,1,s\n图像分类,2,s\n语音识别,3,s\n").encode("gbk"))
+    assert (result.status, result.problems[-1].code) == ("rejected", "unknown_encoding")
+    assert "`encoding`" in result.problems[-1].message
 
 
 def test_characters_survive_the_edges_of_blocks():
@@ -64,7 +75,7 @@ def test_gzip_with_a_wrong_checksum_is_damaged():
 UNDER_A_CAP = """
 import json, os, resource, sys
 from zooaudit.subjects import readers
-from zooaudit.reading import batches
+from zooaudit.reading import batches as reading
 from zooaudit.reading.contract import Rejected
 from zooaudit.core.limits import Limits
 

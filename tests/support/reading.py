@@ -61,7 +61,9 @@ def read_stream(opener, size, name, files=None, limits=None, **settings):
     absent = {
         other: Absence.MISSING if other in inside else Absence.OUTSIDE for other in named if other not in companions
     }
-    opened = batches.open_input(opener, size, limits, binary=reader.binary, offset=identity.offset)
+    opened = batches.open_input(
+        opener, size, limits, binary=reader.binary, offset=identity.offset, encoding=settings.get("encoding")
+    )
     opened = with_survey(reader, opened, survey, absent)
     try:
         for row_type, rows in batches.batches(reader, opened, companions, settings):

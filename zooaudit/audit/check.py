@@ -1,7 +1,6 @@
 """The check stage: derives, runs SQL checks and expectation suites, and keeps findings and incidents."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -11,9 +10,7 @@ from zooaudit.alerts import incidents, routing
 from zooaudit.audit.derive import derive, fingerprints
 from zooaudit.checks import findings, suites
 from zooaudit.checks.definitions import Check
-from zooaudit.config.loading import load
 from zooaudit.config.settings import Config
-from zooaudit.core.errors import UsageError
 from zooaudit.core.ids import digest
 from zooaudit.ingest.workers import Died, Workers
 from zooaudit.store.database import transaction
@@ -35,7 +32,7 @@ def run_checks(
     derive(con, config, state)
     place_skipped_files(con, config)
     state["unread"] = _unread_fingerprint(con)
-    con.execute("SET VARIABLE audits_whole_config = ?", [_audits_whole_config(config)])
+    con.execute("SET VARIABLE audits_whole_config = ?", [config.has_all_sources])
     found = findings.examine_all(con, config, checks, state, judge, run_id, as_of)
     with transaction(con):
         findings.record(con, found, run_id)
@@ -45,16 +42,9 @@ def run_checks(
 
 
 def _unread_fingerprint(con: DuckDBPyConnection) -> str:
-    """What was not read changes the counts of the checks, although no row has landed."""
+    """A fingerprint of the unread sources and files. They change the checks' counts even if no row has landed."""
     views = ("unread_sources", "unread_lineages", "skipped_successors")
     return digest([con.execute(f"SELECT bit_xor(hash(v))::VARCHAR FROM store.{view} v").fetchall() for view in views])
-
-
-def _audits_whole_config(config: Config) -> bool:
-    """False if zoos were named in place of the config's sources."""
-    with suppress(UsageError):  # the file may have been edited since the run began
-        return config.file is not None and load(config.file).sources == config.sources
-    return False
 
 
 def _judge(batch: Sequence[tuple[Mapping[str, Any], Any]]) -> Any:

@@ -29,7 +29,8 @@ def load(file: PathLike | None = None, zoos: Sequence[PathLike] = (), warehouse:
     config = _build(_parse(path), path) if file or path.exists() else Config(Path("warehouse").absolute())
     if warehouse:
         config = replace(config, warehouse=Path(warehouse).absolute())
-    return replace(config, sources=_named(zoos, config.sources)) if zoos else config
+    sources = _named(zoos, config.sources) if zoos else config.sources
+    return replace(config, sources=sources, has_all_sources=config.has_all_sources and sources == config.sources)
 
 
 def source_at(zoo: str) -> SourceConfig:
@@ -52,7 +53,7 @@ def _parse(path: Path) -> dict[str, Any]:
 def _build(document: dict[str, Any], file: Path) -> Config:
     from zooaudit.config.validation import validated
 
-    config = Config(**vars(validated(document, file)), file=file)
+    config = Config(**vars(validated(document, file)), file=file, has_all_sources=True)
     sources = tuple(_settled(source, file.parent) for source in config.sources)
     config = replace(config, warehouse=file.parent / config.warehouse, sources=sources)
     if fault := next(_conflicts(config), None):
@@ -77,7 +78,7 @@ def _settled(source: SourceConfig, base: Path) -> SourceConfig:
 
 
 def _named(zoos: Sequence[PathLike], configured: Sequence[SourceConfig]) -> tuple[SourceConfig, ...]:
-    """A zoo that the config has too, by name or by place, keeps its settings."""
+    """The sources for zoos named on the command line. One that the config also has keeps its settings."""
     known = {key: source for source in configured for key in (source.name, source.url)}
     sources: dict[str, SourceConfig] = {}
     for zoo in (os.fspath(each) for each in zoos):

@@ -18,6 +18,7 @@ from zooaudit.config.values import (
     ONE_OR_MORE,
     Address,
     Checked,
+    Encoding,
     Globs,
     LocalPath,
     Patterns,
@@ -91,6 +92,9 @@ class ArtifactConfig(TypedDict, total=False):
     """Your header for each of our columns of results, as in `{ model = "net", value = "time" }`."""
     identity_columns: list[Text]
     """Further headers that tell series apart."""
+    encoding: Encoding
+    """The encoding of these text files, such as `gbk` or `shift_jis`. UTF-8, Windows-1252 and UTF-16 with a
+    byte-order mark need none."""
     decimal: Literal[".", ","]
     """The decimal mark, `.` or `,`, for numbers such as 1,234 that can be read in two ways."""
     date_order: Literal["dmy", "mdy"]
@@ -244,6 +248,8 @@ class Config(Settings):
     """The settings as the program uses them: paths are absolute, and every source has a name."""
 
     file: Path | None = None
+    has_all_sources: bool = False
+    """The sources are exactly those of the config file, and were not replaced by zoos on the command line."""
 
     @property
     def report(self) -> Path:

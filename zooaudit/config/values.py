@@ -67,6 +67,14 @@ def _zone(name: str) -> str:
     return name
 
 
+def _encoding(name: str) -> str:
+    try:
+        b"text".decode(name, errors="replace")
+    except (LookupError, ValueError):
+        raise ValueError(f"is the unknown encoding `{name}`; use a name such as `gbk` or `shift_jis`.") from None
+    return name
+
+
 def _parsed_by(parse: Callable[[Any], object]) -> Checked:
     def check(value: object) -> object:
         try:
@@ -84,6 +92,7 @@ LocalPath = Annotated[Path, Checked(_local)]
 Address = Annotated[str, Checked(_address)]
 Variable = Annotated[str, Checked(_variable)]
 Zone = Annotated[str, Checked(_zone)]
+Encoding = Annotated[str, Checked(_encoding)]
 Globs = Annotated[tuple[Text, ...], _parsed_by(globs), ONE_OR_MORE]
 Patterns = Annotated[tuple[Annotated[Text, _parsed_by(pattern)], ...], ONE_OR_MORE]
 Quantity = Annotated[str | int | float, _parsed_by(lambda value: parse_quantity(str(value)))]

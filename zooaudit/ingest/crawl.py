@@ -181,7 +181,7 @@ def _recipe(format_id: str | None, settings: Mapping[str, Any]) -> str:
 @cache
 def _recipe_base(format_id: str | None) -> tuple[list[str], str]:
     concerned = [readers()[format_id]] if format_id in readers() else list(readers().values())
-    keys = sorted({key for reader in concerned for key in reader.settings})
+    keys = sorted({"encoding", *(key for reader in concerned for key in reader.settings)})
     return keys, digest([(reader.format, reader.version) for reader in concerned])
 
 

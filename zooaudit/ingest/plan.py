@@ -236,7 +236,9 @@ class Planner:
             )
             for role, each in artifact.lead.companions.items()
         }
-        settings = {key: value for key, value in self.settings(file.path).items() if key in reader.settings}
+        settings = {
+            key: value for key, value in self.settings(file.path).items() if key in ("encoding", *reader.settings)
+        }
         for first, end in zip([start, *cuts], [*(cut.offset for cut in cuts), file.size], strict=True):
             only_title = end <= file.top and end < file.size
             if first.offset < end and not only_title:

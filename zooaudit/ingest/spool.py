@@ -59,16 +59,18 @@ def read_jobs(source: Source, limits: Limits, folder: Path, jobs: Sequence[Job])
 
 
 def _read(source: Source, limits: Limits, job: Job, spool: "_Spool") -> Outcome:
-    reader = readers()[job.format]
+    reader, encoding = readers()[job.format], job.settings.get("encoding")
     companions = {
         role: replace(
-            reading.companion(partial(verified, source, entry, sha256), entry.size, sha256, limits),
+            reading.companion(partial(verified, source, entry, sha256), entry.size, sha256, limits, encoding),
             survey=Survey(survey),
         )
         for role, (entry, sha256, survey) in job.companions.items()
     }
     opener = partial(verified, source, job.entry, job.sha256, job.span, job.checksums)
-    opened = reading.open_input(opener, job.entry.size, limits, binary=reader.binary, offset=job.top, span=job.span)
+    opened = reading.open_input(
+        opener, job.entry.size, limits, binary=reader.binary, offset=job.top, span=job.span, encoding=encoding
+    )
     count = problems = 0
     is_partial, ambiguous, rejection = False, False, None
     batches = reading.batches(

@@ -25,11 +25,19 @@ class Span(NamedTuple):
 
 @contextmanager
 def open_input(
-    opener: Opener, size: int, limits: Limits, *, binary: bool = False, offset: int = 0, span: Span | None = None
+    opener: Opener,
+    size: int,
+    limits: Limits,
+    *,
+    binary: bool = False,
+    offset: int = 0,
+    span: Span | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Input]:
     if size > limits.file_bytes:
         raise over_limit("the file", "file_bytes", limits.file_bytes)
-    with opener() as raw, unwrapped(raw, size, limits, binary=binary) as (stream, top, end, wrappers):
+    with opener() as raw, unwrapped(raw, size, limits, binary=binary, encoding=encoding) as content:
+        stream, top, end, wrappers = content
         stream.seek(top)
         above = stream.read(offset)
         if title := " / ".join(filter(None, map(str.strip, decode(above)[0].splitlines()))):
@@ -45,8 +53,8 @@ def open_input(
         yield source
 
 
-def companion(opener: Opener, size: int, sha256: str, limits: Limits) -> Companion:
-    return Companion(size, sha256, opener, lambda: open_input(opener, size, limits))
+def companion(opener: Opener, size: int, sha256: str, limits: Limits, encoding: str | None = None) -> Companion:
+    return Companion(size, sha256, opener, lambda: open_input(opener, size, limits, encoding=encoding))
 
 
 def batches(

@@ -35,7 +35,7 @@ def identify(
     """The file is offered to the readers in their order."""
     try:
         packed, _ = unwrapped_head(raw, size, limits, binary=True)
-        text, wrappers = unwrapped_head(raw, size, limits, binary=False)
+        text, wrappers = unwrapped_head(raw, size, limits, binary=False, encoding=settings.get("encoding"))
     except Rejected as rejection:
         return Identity(problem=rejection.problem if not re.search(r"\.(tar\.gz|tgz)$", name) else None)
     if packed.startswith(_APPLE_DOUBLE):

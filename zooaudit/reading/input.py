@@ -15,6 +15,7 @@ import orjson
 
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
+from zooaudit.core.text import NOT_TEXT, Text, to_text
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.header import DELIMITERS, Header, parse_header
 from zooaudit.reading.survey import Survey
@@ -86,7 +87,7 @@ class Absence(StrEnum):
 
 @dataclass
 class Input:
-    """The bytes from `start` to `end` of a seekable stream. Text is UTF-8, or Windows-1252 where that fails."""
+    """The bytes from `start` to `end` of a seekable stream."""
 
     stream: BinaryIO
     start: int
@@ -147,8 +148,9 @@ class Input:
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines of text, without their line ends."""
         for first, lines in self.blocks():
-            for number, line in enumerate(lines, first):
-                yield number, self.decode(line).removesuffix("\r")
+            texts = self.decode(b"\n".join(lines)).split("\n") if lines else []
+            for number, text in enumerate(texts, first):
+                yield number, text.removesuffix("\r")
 
     def read(self, limit: int | None = None) -> bytes:
         """All of it at once, within the limit for documents unless the format has its own."""
@@ -159,10 +161,14 @@ class Input:
         return self.stream.read(self.end - self.start)
 
     def decode(self, data: bytes) -> str:
-        text, legacy = decode(data)
-        if legacy and WINDOWS not in self.wrappers:
+        """Some of the content as text. A call is too slow to make for each line of a large file."""
+        found = to_text(data)
+        if found is None:
+            advice = 'set `encoding` in an [[artifact]] block, as in `encoding = "gbk"`, or save it as UTF-8'
+            raise Rejected("unknown_encoding", f"{NOT_TEXT}; {advice}")
+        if found.encoding == "cp1252" and WINDOWS not in self.wrappers:
             self.wrappers.append(WINDOWS)
-        return text
+        return found.text
 
     def document(self) -> Any:
         """All of it as one JSON value."""
@@ -176,12 +182,9 @@ class Input:
 WINDOWS = Wrapper("windows-1252")
 
 
-def decode(data: bytes) -> tuple[str, bool]:
-    """The text, and whether it took Windows-1252 to get it."""
-    try:
-        return data.decode(), False
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace"), True
+def decode(data: bytes) -> Text:
+    """For recognising a format, which must not fail: reading then refuses the file, and names the setting it needs."""
+    return to_text(data) or Text(data.decode("ascii", errors="replace"), "ascii")
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:

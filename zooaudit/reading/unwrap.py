@@ -1,6 +1,6 @@
 """Takes off what saving a file put around it: gzip, UTF-16, a BOM, a code fence, a page's table gutter.
 
-Line numbers survive.
+Line numbers survive. UTF-16, and the encoding that a setting names, are rewritten as UTF-8.
 """
 
 import codecs
@@ -16,23 +16,26 @@ from typing import BinaryIO, cast
 
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
+from zooaudit.core.text import to_text
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.input import BLOCK_BYTES, HEAD_BYTES, head_bytes, over_limit
 
 GUTTER = re.compile(rb"\| ?(.*?) ?\| \|\s*")
 BOM = Wrapper("bom")
+# A short start that is not cut inside a character, in any encoding.
+_WHOLE_CHARACTERS = re.compile(rb"(?:..){1,128}[\0-\x7f]{2}", re.S)
 
 
 @contextmanager
 def unwrapped(
-    raw: BinaryIO, size: int, limits: Limits, *, binary: bool
+    raw: BinaryIO, size: int, limits: Limits, *, binary: bool, encoding: str | None = None
 ) -> Iterator[tuple[BinaryIO, int, int, list[Wrapper]]]:
     """A seekable stream with the start and end of the content in it, and what was taken off.
 
     A file with no wrapper, or only a BOM, is its own stream; any other is written to a temporary file.
     """
     wrappers: list[Wrapper] = []
-    blocks = _layers(raw, size, limits, wrappers, binary=binary)
+    blocks = _layers(raw, size, limits, wrappers, binary, encoding)
     if wrappers in ([], [BOM]):
         yield raw, len(codecs.BOM_UTF8) * len(wrappers), size, wrappers
         return
@@ -42,15 +45,19 @@ def unwrapped(
         yield cast(BinaryIO, copy), 0, copy.tell(), wrappers
 
 
-def unwrapped_head(raw: BinaryIO, size: int, limits: Limits, *, binary: bool) -> tuple[bytes, list[Wrapper]]:
+def unwrapped_head(
+    raw: BinaryIO, size: int, limits: Limits, *, binary: bool, encoding: str | None = None
+) -> tuple[bytes, list[Wrapper]]:
     wrappers: list[Wrapper] = []
-    head, blocks = _peek(_layers(raw, size, limits, wrappers, binary=binary))
+    head, blocks = _peek(_layers(raw, size, limits, wrappers, binary, encoding))
     if not binary and (size := head_bytes(head, limits)) > HEAD_BYTES:
         head = b"".join(islice(blocks, size // HEAD_BYTES))[:size]
     return head, wrappers
 
 
-def _layers(raw: BinaryIO, size: int, limits: Limits, wrappers: list[Wrapper], *, binary: bool) -> Iterator[bytes]:
+def _layers(
+    raw: BinaryIO, size: int, limits: Limits, wrappers: list[Wrapper], binary: bool, encoding: str | None
+) -> Iterator[bytes]:
     """Decides on every wrapper from the head alone, and returns the rest lazily."""
     raw.seek(0)
     head, blocks = _peek(iter(lambda: raw.read(HEAD_BYTES), b""))
@@ -59,8 +66,12 @@ def _layers(raw: BinaryIO, size: int, limits: Limits, wrappers: list[Wrapper], *
         head, blocks = _peek(_gunzip(raw, size, limits))
     if binary:
         return blocks
-    if encoding := _utf16(head):
-        wrappers.append(Wrapper("utf-16"))
+    start = _WHOLE_CHARACTERS.match(head)
+    if start and (found := to_text(start[0])) and found.encoding == "utf_16":
+        encoding = "utf-16"
+    if encoding and not head.startswith(codecs.BOM_UTF8):  # a byte-order mark is surer than a setting
+        name = codecs.lookup(encoding).name
+        wrappers.append(Wrapper("utf-16" if name.startswith("utf-16") else name))
         head, blocks = _peek(text.encode() for text in codecs.iterdecode(blocks, encoding, errors="replace"))
     if head.startswith(codecs.BOM_UTF8):
         wrappers.append(BOM)
@@ -110,14 +121,6 @@ def _gunzip(raw: BinaryIO, size: int, limits: Limits) -> Iterator[bytes]:
         raise Rejected("cut_short", "the gzip data ends early: it was cut, or is still being written") from None
     except (gzip.BadGzipFile, zlib.error) as error:
         raise Rejected("damaged_gzip", f"the gzip data is damaged: {error}") from None
-
-
-def _utf16(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if re.match(rb"([\t-~]\0){8}", head):
-        return "utf-16-le"
-    return "utf-16-be" if re.match(rb"(\0[\t-~]){8}", head) else None
 
 
 def _unfenced(whole: bytes) -> bytes | None:

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from zooaudit.reading.contract import Rejected
-from zooaudit.reading.input import Input, over_limit
+from zooaudit.reading.input import WINDOWS, Input, over_limit
 
 WINDOW_BYTES = 2**18  # larger windows parse no faster, and their objects fall out of the processor's cache
 LOOKAHEAD = 64  # more than any number or keyword, so that none is split by the window's end
@@ -121,10 +121,8 @@ class JsonText:
         if self._offset + len(block) < source.end:  # never split a character
             block = block.rstrip(_HIGH_BYTES) or block
         self._offset += len(block)
-        try:
-            text = block.decode()
-        except UnicodeDecodeError:
-            text = source.decode(block)
+        text = source.decode(block)
+        if WINDOWS in source.wrappers:
             self.faults.setdefault("bytes that are not UTF-8", None)
         self._line = self.line
         self._text, self._at, self._counted = kept + text, 0, 0

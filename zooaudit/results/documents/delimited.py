@@ -57,7 +57,7 @@ class _Layout:
 
 
 def _first_rows(head: Opening) -> Table:
-    lines = head.data.split(b"\n", TOP_ROWS + 1)[1 : TOP_ROWS + 1]
+    lines = head.text.encode().split(b"\n", TOP_ROWS + 1)[1 : TOP_ROWS + 1]
     source = Input(io.BytesIO(), 0, 0, head, settings=head.settings)
     return next(found for found in _by_line(source, head.header, 2, lines) if isinstance(found, Table))
 

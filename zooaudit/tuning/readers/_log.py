@@ -12,7 +12,7 @@ from zooaudit.core.rows import Field, Problem, layout
 from zooaudit.operators.rows import Workload
 from zooaudit.reading.contract import Batch, Rejected, Rows
 from zooaudit.reading.fields import Fields
-from zooaudit.reading.input import Input, Opening
+from zooaudit.reading.input import Input, Opening, decode
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import Schema, schema
 from zooaudit.tuning.rows import Task, Tuning
@@ -66,7 +66,7 @@ class Log(ABC):
                 try:
                     add_line(line, text)
                 except BadRecord as error:
-                    problems = [bad_line(line, str(error), self.source.decode(text))]
+                    problems = [bad_line(line, str(error), decode(text).text)]
                 except orjson.JSONDecodeError:
                     problems = list(self._read_unusual_line(line, text))
                 else:
@@ -154,7 +154,12 @@ class Log(ABC):
 
     def _read_unusual_line(self, line: int, raw: bytes) -> Iterator[Problem]:
         """Handle a line that is not one JSON value: blank, a comment, Windows-1252, or several records in a row."""
-        text = self.source.decode(raw).replace("\ufeff", "").strip(" \t\r\x1a")
+        try:
+            text = self.source.decode(raw).replace("\ufeff", "").strip(" \t\r\x1a")
+        except Rejected as error:
+            if not raw.lstrip().startswith(b"#"):
+                yield bad_line(line, error.problem.message, decode(raw).text)
+            return
         if not text or text.startswith("#"):
             return
         pieces, position = [], 0
