@@ -154,7 +154,7 @@ def _block(members: list[Site], words: Words) -> Block:
             steps[place] = next(
                 f"{{{n}}}" for n in ["model"] * is_model + ["case", "group", f"key{place}"] if f"{{{n}}}" not in steps
             )
-    values = {}
+    values: dict[str, Block] = {}
     for site in members:
         values |= {name: _value(header, words) for name, header in site.values.items() if name not in values}
     return {"rows": ".".join(steps), "columns": columns, "values": values}

@@ -1,6 +1,7 @@
 """The tables of a page, be it Markdown or reStructuredText."""
 
 import re
+from functools import lru_cache
 
 from zooaudit.results.documents import grid
 from zooaudit.results.documents.table import Table
@@ -19,6 +20,7 @@ def may_have_tables(text: str) -> bool:
     return not re.match(r'\s*(\{\s*"|\[\s*[{"])', text) and not _PROGRAM.search(_FENCED.sub("", text))
 
 
+@lru_cache(maxsize=1)  # a page is asked about several times in a row
 def tables(text: str, first_line: int = 1) -> list[Table]:
     text = text.replace("\r\n", "\n").replace("\r", " ")
     grids: list[grid.Grid] = []

@@ -26,8 +26,8 @@ def grids(text: str, first_line: int = 1) -> list[Grid]:
     lines = text.split("\n")
     found, at = [], 0
     for table in document.findall(nodes.table):
-        group = table.next_node(nodes.tgroup)
-        parts = [part for part in group.children if isinstance(part, nodes.thead | nodes.tbody)]
+        groups = [child for child in table.children if isinstance(child, nodes.tgroup)]
+        parts = [part for group in groups for part in group.children if isinstance(part, nodes.thead | nodes.tbody)]
         rows = [row for part in parts for row in part.children]
         cells = spread([_cell(entry) for entry in row.children] for row in rows)
         at = max(at, (table.line or 1) - 1)

@@ -195,7 +195,7 @@ class TableRows:
             is_plain, numbers, read.numpy(float, lambda cell: np.nan if cell.value is None else cell.value)
         )
         scales = Each(
-            lambda metric, *units: scale_of(value, habits.metric(metric), *units, habits.words, habits.settings),
+            lambda metric, unit, own: scale_of(value, habits.metric(metric), unit, own, habits.words, habits.settings),
             self._role("metric"),
             self._role("unit"),
             read.arrow(TEXT, lambda cell: cell.unit),

@@ -8,10 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from zooaudit.results.measuring.arrays import Codes, Each, codes_of, first_rows, only, texts
 from zooaudit.results.measuring.rows_of_table import Piece, variant_of
 
+Mask = NDArray[np.bool_]
 SERIES = ("model", "device", "runtime", "variant", "metric")
 CONTEXT = ("runtime_version", "host")
 """These part a series only where they are run side by side, since an upgrade must not hide its own regression."""
@@ -52,16 +54,16 @@ def split(piece: Piece) -> pa.RecordBatch:
     return batch.set_column(batch.schema.get_field_index("variant"), "variant", variants)
 
 
-def _needs(series: Codes, times: Codes, moments: Codes, cells: Codes, *, side_by_side: bool) -> Codes:
+def _needs(series: Codes, times: Codes, moments: Codes, cells: Codes, *, side_by_side: bool) -> Mask:
     """For each series, whether the column is part of its identity."""
     count = series.max() + 1
 
-    def per_series(groups: Codes, chosen: Codes | None = None) -> Codes:
+    def per_series(groups: Codes, chosen: Mask | None = None) -> Codes:
         rows = first_rows(groups)
         return np.bincount(series[rows if chosen is None else rows[chosen]], minlength=count)
 
-    def has_several(groups: Codes, inner: Codes) -> Codes:
-        return np.bincount(groups[first_rows(codes_of(groups, inner))]) > 1  # type: ignore[return-value]
+    def has_several(groups: Codes, inner: Codes) -> Mask:
+        return np.bincount(groups[first_rows(codes_of(groups, inner))]) > 1
 
     clashes = per_series(moments, has_several(moments, cells))
     one_time = per_series(times) == 1
@@ -70,4 +72,5 @@ def _needs(series: Codes, times: Codes, moments: Codes, cells: Codes, *, side_by
         return np.where(one_time, (clashes > 0) & no_repeats, 2 * clashes > per_series(moments))
     # A column whose values never come again, such as a job's name, only changes over time.
     named = codes_of(series, cells)
-    return (clashes > 0) & (one_time | (per_series(named, has_several(named, times)) > 0))  # type: ignore[return-value]
+    comes_again = per_series(named, has_several(named, times)) > 0
+    return np.logical_and(clashes > 0, one_time | comes_again)

@@ -14,9 +14,13 @@ from zooaudit.results import containers, recognition
 from zooaudit.results.documents.json_rows import layout_of
 from zooaudit.results.documents.table import Table
 from zooaudit.results.documents.workbook import is_workbook
-from zooaudit.results.mapping import SETTINGS, Mapping, from_settings
+from zooaudit.results.mapping import SETTINGS, Mapping, from_settings, key
 from zooaudit.results.measuring.cells import FAILED
+from zooaudit.results.measuring.headers import spellings
 from zooaudit.results.measuring.plans import Plan
+
+
+_DATES = spellings("roles")["measured_at"]
 
 
 def read_rows(source: Input) -> Rows:
@@ -28,6 +32,8 @@ def read_rows(source: Input) -> Rows:
     def observe(table: Table, plan: Plan) -> None:
         """Under our names, so that another spelling of a header is no change of format."""
         ours = {column: name for name, column in (*plan.roles.items(), *plan.identity.items())}
+        if "measured_at" not in plan.exact and key(date := plan.roles.get("measured_at", "")) not in _DATES:
+            ours.pop(date, None)  # it was told by its cells, and so goes by its own name
         if plan.is_long:
             ours[plan.values[0].column or ""] = "value"
         columns = {name: cells for name, cells in table.columns.items() if name not in table.inner}
