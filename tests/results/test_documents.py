@@ -72,7 +72,7 @@ def test_html_tables_with_spans_and_missing_tags():
         ("+---------+-------+\n| Model   | Top-1 |\n+=========+=======+\n| net [1]_| 70.5  |\n+---------+-------+", 7),
         ("========== =====\nModel      Top-1\n========== =====\n:ref:`net` 70.5\n========== =====", 7),
         (
-            ".. list-table::\n   :header-rows: 1\n\n   * - Model\n     - Top-1\n   * - `net <a.html>`_\n     - **70.5**",
+            ".. list-table::\n   :header-rows: 1\n\n   * - Model\n     - Top-1\n   * - `net <a>`_\n     - **70.5**",
             9,
         ),
         ('.. csv-table::\n   :header: "Model", "Top-1"\n\n   net, 70.5', 7),

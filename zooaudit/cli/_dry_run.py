@@ -52,7 +52,7 @@ def _overview(files: list[dict[str, Any]]) -> Iterator[str]:
         yield from paragraph(f"{kind}: {'; '.join(facts)}")
         example = max(members, key=lambda file: bool(file["series"]))
         details = {"pattern": rule, "example": example["path"], "series": example["series"], "time": example["time"]}
-        for name, text in details.items():
+        for name, text in details.items() if example["format"] or not example["remark"] else ():
             yield from paragraph(f"{name}: {text}", indent=2) if text else ()
         remarked = sorted((file for file in members if file["remark"]), key=lambda file: file["status"] == "ok")
         for remark, file in list({file["remark"]: file for file in remarked}.items())[:2]:

@@ -19,7 +19,6 @@ from zooaudit.results.measuring.cells import FAILED
 from zooaudit.results.measuring.headers import spellings
 from zooaudit.results.measuring.plans import Plan
 
-
 _DATES = spellings("roles")["measured_at"]
 
 
