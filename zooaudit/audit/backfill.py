@@ -42,7 +42,7 @@ class Loaded:
 
 
 def backfill(run: Run, step: Step = call) -> Backfilled:
-    """The audit that follows the history finds little left to read, and checks all of it once."""
+    """Lands the history, and then audits once."""
     loaded = step(history, run)
     return Backfilled(audit(run, step, loaded.landed), loaded.commits, _standing(run.con))
 
@@ -97,10 +97,7 @@ def _replay(run: Run, settings: SourceConfig, source: Versioned, slices: Iterato
 
 
 def _slices(entries: Mapping[str, Entry]) -> Iterator[dict[str, Entry]]:
-    """In the order of the paths. Formats are not known yet, so whatever could be a pair in any stays together.
-
-    Other files that a lead file names are found by the crawl.
-    """
+    """Cuts the files into batches, in path order. Files that could be companions stay in one batch."""
     groups = CompanionGroups()
     pairing = [name for name, reader in readers().items() if reader.companions]
     for path, format_id in itertools.product(entries, pairing):

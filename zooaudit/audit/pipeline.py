@@ -143,7 +143,7 @@ def publish(run: Run, landed: Landed, checked: Checked) -> Published:
 
 
 def notify(run: Run, published: Published) -> Published:
-    """Tells the news, and publishes again if that changed anything."""
+    """Sends the alerts, and publishes again if that changed the warehouse."""
     summary = published.summary
     if run.command == "backfill":
         outcome = notifying.drop_backfill_news(run.con)
@@ -160,7 +160,7 @@ def notify(run: Run, published: Published) -> Published:
 
 
 def _publish(run: Run, summary: Summary, *, with_report: bool) -> None:
-    """The report comes second, so that it is never ahead. If it cannot be written, the mail still goes out."""
+    """Publishes the warehouse, and then writes the report. If the report fails, the run goes on and sends its mail."""
     run.progress("Publishing")
     runs.finish(run.con, summary)
     if not (run.writer.publish(run.config.keep_generations) and with_report):

@@ -32,7 +32,7 @@ SOURCE, PATH = "scratch", "artifact"
 
 
 class Side(NamedTuple):
-    """A file as it landed. With no `version_id` it is no artifact."""
+    """One of the files that are compared. `version_id` is None if it is not an artifact."""
 
     path: str
     version_id: int | None
@@ -103,7 +103,7 @@ class Scratch:
         return side
 
     def settle(self) -> None:
-        """After the last `add`: the last file's settings hold for the lineage."""
+        """Orders the versions, with the settings of the last file. Call it after the last `add`."""
         sources = (SourceConfig(name=SOURCE, url=""),)
         self.config = replace(
             self.config, sources=sources, artifacts=(cast(ArtifactConfig, {**self._settings, "source": SOURCE}),)
@@ -111,7 +111,7 @@ class Scratch:
         locate(self.con, self.config, {"any": str(self._added), "rules": ""})
 
     def judge(self) -> None:
-        """After `settle`: holds the graphs against the runtimes of their framework, and lands no others."""
+        """Checks the graphs against the runtimes of their framework. Call it after `settle`."""
         land_runtimes(self.con, conformance.runtimes_for(self.con))
         self.need(sql.folder("derive")["conformance"])
         conformance.judge(self.con)

@@ -24,7 +24,7 @@ class File(NamedTuple):
 
 
 class Version(NamedTuple):
-    """What stood at a path from some time on."""
+    """One version of the file at a path."""
 
     version_id: int
     source: str
@@ -40,14 +40,14 @@ class Version(NamedTuple):
 
 
 class Content(NamedTuple):
-    """What reading some bytes gave. Copies share one."""
+    """The result of reading a file. Copies of the file share it."""
 
     content_id: int
     kind: str | None
     format: str | None
     status: str
     reader_version: int | None
-    basis: str | None  # all but the lead file's bytes that its rows depend on
+    basis: str | None  # a hash of the companions, reader version and settings
     settled_bytes: int | None = None  # the whole lines of a file that can grow
     settled_lines: int | None = None
     settled_sha256: str | None = None
@@ -56,7 +56,7 @@ class Content(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A run of lines of a content; rows belong to a part. A log that grew shares parts with its earlier self."""
+    """A range of lines of a content. Rows belong to parts, so a log that grew keeps its old parts."""
 
     content_id: int
     part_id: int

@@ -5,7 +5,7 @@
 -- reads: graph
 -- baseline: graph
 -- compares: graphs
-WITH told AS (
+WITH described_changes AS (
     SELECT version_id, edits, list(text ORDER BY number) AS texts,
            list(json_object('change', change, 'field', concat_ws(' ', node, field), 'before', before, 'after', after)
                 ORDER BY number) FILTER (number <= 100) AS changes,
@@ -39,5 +39,5 @@ FROM store.heads h
 LEFT JOIN (SELECT DISTINCT head_id AS version_id FROM store.pasts WHERE aspect = 'graph' AND status = 'ok') p
     USING (version_id)
 LEFT JOIN store.graph_baselines b USING (version_id)
-LEFT JOIN told USING (version_id)
+LEFT JOIN described_changes USING (version_id)
 WHERE kind = 'graph';

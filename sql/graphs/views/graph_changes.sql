@@ -2,7 +2,7 @@
 CREATE MACRO store.read_alike(a, b) AS
 a.comparable_since = b.comparable_since OR a.format <> b.format OR a.sha256 = b.sha256;
 
--- Each whole version of a graph with the one before it in its lineage.
+-- Each fully read version of a graph with the one before it in its lineage.
 CREATE VIEW store.graph_steps AS
 SELECT t.version_id, t.content_id AS new_id, earlier.version_id AS baseline_id, earlier.content_id AS old_id
 FROM (
@@ -12,17 +12,17 @@ FROM (
 )
 WHERE earlier IS NOT NULL AND store.read_alike(t, earlier);
 
--- Each judged graph with its baseline: the oldest whole version since the last accept. If that cannot be compared with
+-- Each judged graph with its baseline: the oldest fully read version since the last accept. If that cannot be compared with
 -- it, the baseline is a later version that was found equal to the oldest, which may be the judged graph itself.
 -- Such a version is also preferred if a newer reader read it, since that may have seen more, such as the inputs' types.
 CREATE VIEW store.graph_baselines AS
-WITH whole AS (
+WITH fully_read AS (
     SELECT head_id, version_id, seq = min(seq) OVER (PARTITION BY head_id) AS is_oldest
     FROM store.pasts WHERE aspect = 'graph' AND status = 'ok'
 ), candidates AS (
-    SELECT head_id, version_id FROM whole WHERE is_oldest OR version_id IN (FROM store.unedited_graphs)
+    SELECT head_id, version_id FROM fully_read WHERE is_oldest OR version_id IN (FROM store.unedited_graphs)
     UNION
-    SELECT head_id, head_id FROM whole WHERE head_id IN (FROM store.unedited_graphs)
+    SELECT head_id, head_id FROM fully_read WHERE head_id IN (FROM store.unedited_graphs)
 )
 SELECT h.version_id, h.content_id AS new_id, p.version_id AS baseline_id, p.content_id AS old_id
 FROM candidates c
@@ -31,8 +31,8 @@ JOIN store.timeline h ON h.version_id = c.head_id
 WHERE h.status = 'ok' AND store.read_alike(h, p)
 QUALIFY row_number() OVER (PARTITION BY c.head_id ORDER BY p.reader_version <> h.reader_version, p.seq) = 1;
 
--- The comparison that stands for each judged graph: with its baseline if the structure differs from that, else with
--- the version before if only the weights differ from that.
+-- The comparison to report for each graph. If its structure differs from the baseline, it is that one.
+-- Otherwise it is the one with the previous version, if the weights changed.
 CREATE VIEW store.graph_drifts AS
 SELECT * EXCLUDE (preference)
 FROM (

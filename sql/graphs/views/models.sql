@@ -7,7 +7,7 @@ JOIN store.places p USING (source, path)
 LEFT JOIN store.runtimes chosen ON chosen.runtime = p.target_runtime AND chosen.framework = m.framework
 LEFT JOIN (FROM store.runtimes WHERE is_default) usual ON usual.framework = m.framework;
 
--- What each runtime has against each version of each graph, less what its custom_ops waive.
+-- The faults that each runtime finds in each version of a graph, except in the operators that custom_ops names.
 CREATE VIEW store.graph_causes AS
 SELECT g.version_id, g.source, g.path, g.lineage, g.is_current, c.* EXCLUDE (part_id),
        c.runtime IS NOT DISTINCT FROM g.runtime AS is_own

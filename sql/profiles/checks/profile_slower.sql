@@ -7,7 +7,7 @@
 -- baseline: profile
 -- compares: profiles
 -- grows: quietly
-WITH other_versions AS (
+WITH iteration_counts AS (
     -- Whether the lineage has versions with a known number of iterations, and versions without.
     -- One or two stray versions without are no change of habit.
     SELECT head_id AS version_id, bool_or(NOT is_uncounted) AS has_counted,
@@ -20,11 +20,11 @@ WITH other_versions AS (
           UNION ALL
           SELECT version_id, seq, iteration_s FROM store.heads JOIN store.timed_profiles USING (version_id))
     WINDOW newest_first AS (PARTITION BY head_id ORDER BY seq DESC)
-), histories AS (
+), recent_noise AS (
     -- The median change from one version to the next is about one standard deviation, and a step barely moves it.
     SELECT head_id AS version_id, median(change) AS nightly_noise, min(iteration_s) FILTER (place <= 3) AS best_of_three_s
     FROM recent_versions WHERE place <= 40 GROUP BY head_id HAVING count(*) >= 4
-), other_lengths AS (
+), unequal_lengths AS (
     -- Two recordings with an unknown number of iterations are of equal length only if most operators ran equally often.
     SELECT new_id AS version_id
     FROM store.operator_pairs((
@@ -55,12 +55,12 @@ WITH other_versions AS (
                     THEN 'the number of iterations is known for only one of the two'
                 WHEN s.unit_jump_at IS NOT NULL THEN 'its unit has probably changed'
                 WHEN before_s IS NULL THEN 'no earlier version'
-                WHEN h.version_id IN (FROM other_lengths)
+                WHEN h.version_id IN (FROM unequal_lengths)
                     THEN 'the numbers of iterations are unknown, and seem to differ' END AS obstacle
     FROM store.heads h
     LEFT JOIN store.timed_profiles t USING (version_id)
-    LEFT JOIN other_versions USING (version_id)
-    LEFT JOIN histories USING (version_id)
+    LEFT JOIN iteration_counts USING (version_id)
+    LEFT JOIN recent_noise USING (version_id)
     LEFT JOIN store.profile_baselines b ON b.head_id = h.version_id
     LEFT JOIN store.profile_series s ON s.source = h.source AND s.lineage = h.lineage
     WHERE h.kind = 'profile'
@@ -69,18 +69,18 @@ WITH other_versions AS (
            max(o.seq) FILTER (o.iteration_s <= before_s * (1 + margin)) OVER (PARTITION BY head_id) AS good_seq
     FROM pairs p JOIN store.profile_pasts o ON o.head_id = p.version_id
     WHERE o.seq >= baseline_seq AND (p.has_regressed OR after_s > before_s * (1 + margin))
-), onsets AS (
+), slowdown_starts AS (
     SELECT head_id AS version_id, max(version_at) FILTER (seq = good_seq) AS good_at,
            min(version_at) FILTER (seq > good_seq) AS bad_at,
            max(iteration_s) FILTER (seq BETWEEN good_seq - 40 AND good_seq) AS spike_s,
            arg_min(version_id, (abs(iteration_s - baseline), -seq)) FILTER (version_at <= last_good_at) AS usual_id
     FROM since_baseline GROUP BY head_id
-), judged AS (
+), verdicts AS (
     SELECT *, coalesce(has_regressed AND baseline * (ratio - 1) > $min_added_s, false) AS is_confirmed,
-           -- A series that has been as slow before, and came back, waits for the detector.
+           -- If the series was this slow before and recovered, leave the verdict to the detector.
            after_s > before_s * (1 + margin) AND NOT coalesce(has_history AND spike_s > before_s * (1 + margin)
                                                               AND after_s < 1.1 * spike_s, false) AS is_over,
-           -- Being inside a wide margin is no sign of health, unless the nights before say so.
+           -- A result inside a very wide margin proves nothing, unless earlier nights show that it is usual.
            spread_margin > greatest($threshold, $min_added_s / before_s)
                AND (spread_margin > 0.5 OR after_s > before_s * (1 + $threshold))
                AND after_s * (1 + margin) >= before_s AS is_erratic,
@@ -88,7 +88,7 @@ WITH other_versions AS (
            coalesce(obstacle, if(is_erratic AND NOT (is_usual OR is_confirmed OR is_over),
                                  'its iterations vary too much to tell', NULL)) AS reason,
            if(reason IS NULL, is_confirmed OR is_over, NULL) AS failed
-    FROM pairs LEFT JOIN onsets USING (version_id)
+    FROM pairs LEFT JOIN slowdown_starts USING (version_id)
 ), runtimes AS (
     SELECT device, list(DISTINCT runtime) AS benchmarked FROM store.series WHERE kind = 'benchmark' GROUP BY ALL
 ), slow AS (
@@ -99,7 +99,7 @@ WITH other_versions AS (
            if(is_confirmed, j.first_bad_at, coalesce(bad_at, version_at)) AS first_bad_at,
            -- Use the benchmarks' name for the device's runtime, so that the profile joins their incident.
            store.platform(device, if(stated_runtime IS NULL AND len(benchmarked) = 1, benchmarked[1], runtime)) AS platform
-    FROM judged j LEFT JOIN runtimes USING (device) WHERE failed
+    FROM verdicts j LEFT JOIN runtimes USING (device) WHERE failed
 )
 SELECT series_id, version_id, 'time per iteration' AS subject, true AS failed, margin,
        concat('an iteration went ', from_to(before, after, 's'), ': ' || sentence) AS message,
@@ -117,4 +117,4 @@ LEFT JOIN store.changed_with((
 UNION ALL BY NAME
 SELECT series_id, version_id, 'time per iteration' AS subject, failed, margin, reason AS message,
        reason = 'no earlier version' AS is_baseline
-FROM judged WHERE failed IS NOT true;
+FROM verdicts WHERE failed IS NOT true;

@@ -135,7 +135,7 @@ def _converted(before: Row, after: Row) -> Row:
 def _pair_off(
     old: list[Row], new: list[Row], key: Callable[[Row], Hashable], may_pair: Callable[[Row, Row], bool]
 ) -> Counter[bool]:
-    """Takes the nodes that both sides have off their rows, and counts them by whether they are convolutions."""
+    """Subtracts the layers that both sides have from their rows. Counts convolutions as True, dense layers as False."""
     waiting: dict[Hashable, list[Row]] = {}
     for row in new:
         waiting.setdefault(key(row), []).append(row)
