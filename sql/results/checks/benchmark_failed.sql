@@ -27,10 +27,11 @@ WITH successes AS (
     FROM newest_failures f JOIN store.timeline v USING (version_id) JOIN store.run_times r USING (run_id)
 )
 SELECT series_id, version_id, line, name AS subject, if(series_id IS NULL, name, 'failure') AS key, true AS failed,
-       concat(name, ': failed on ', measured_at::DATE, ' (' || failure[:120] || ')', '; ',
-              coalesce(if(is_test, 'it last passed on ', 'its last value is of ') || last_good_at::DATE,
-                       'it has never given a value')) AS message,
        if(series_id IS NULL OR is_history, 'note', NULL) AS severity,
+       -- An incident tells the nights once, from `details`. A note has only its message.
+       concat(name, ': failed', if(severity = 'note', ' on ' || measured_at::DATE, NULL), ' (' || failure[:120] || ')',
+              CASE WHEN series_id IS NULL THEN '; it has never given a value'
+                   WHEN is_history THEN '; it last worked on ' || last_good_at::DATE END) AS message,
        'failing on ' || coalesce(platform, source) AS cause, since,
        concat('{n} ', if(is_test, 'test', 'benchmark'), '{s} failing', ' on ' || platform) AS title,
        json_object('last_good_at', last_good_at, 'first_bad_at', since) AS details
