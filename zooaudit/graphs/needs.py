@@ -32,8 +32,15 @@ class Use(TypedDict):
     values: dict[str, int | str]  # of the attributes that are one number or word
     error: str | None  # what the inference of `onnx` has against the node
     removable: bool  # a runtime's optimizer may remove the node
-    body: "list[Use] | None"  # the function of other operators by which the standard defines it
-    body_is_old: bool  # an operator in that function has had a new version since, up to the model's opset
+    function: "Function | None"
+
+
+class Function(TypedDict):
+    """The other operators by which the standard defines one."""
+
+    uses: list[Use]
+    opset: int  # that it is written for
+    is_old: bool  # one of its operators has had a new version since, up to the model's opset
 
 
 def near(name: str, names: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from zooaudit.graphs.needs import ABSENT, UNKNOWN, Use, Versions, near
+from zooaudit.graphs.needs import ABSENT, UNKNOWN, Function, Use, Versions, near
 from zooaudit.graphs.rows import Fault
 from zooaudit.operators import onnxruntime as table
 from zooaudit.operators.onnxruntime import NAME, Formal, Kernel, Schema, formal_at, operator_key
@@ -16,7 +16,7 @@ VERSION = 1
 """Raise it when the same needs and table would give other faults: all graphs are then judged again."""
 
 _UNJUDGED = "unjudged_op"
-_MISREAD = "misread"
+_TOLERATED = "tolerated"
 _ALWAYS_REFUSED = re.compile(
     r"then_branch and else_branch produce different number|Mismatched (tensor element )?type"
     r"|Graph attribute inferencing returned type information|Graph has \d+ inputs but|Input element type of"
@@ -55,14 +55,14 @@ def faults(needs: Iterable[tuple[Sequence[int], str | bytes]], releases: Iterabl
 
 
 def _with_hints(found: Mapping[str, Sequence[Objection]], positions: Sequence[int | None]) -> Iterator[Fault]:
-    takers = [release for release, objections in found.items() if all(each.code == _MISREAD for each in objections)]
-    is_hopeless = all(any(each.code not in (_UNJUDGED, _MISREAD) for each in listed) for listed in found.values())
+    takers = [release for release, objections in found.items() if all(each.code == _TOLERATED for each in objections)]
+    is_hopeless = all(any(each.code not in (_UNJUDGED, _TOLERATED) for each in listed) for listed in found.values())
     for release, objections in found.items():
         for code, subject, message in objections:
             if code == _UNJUDGED:
                 fault = Fault(code, subject, message, False, severity="note")
-            elif code == _MISREAD:
-                fault = Fault("shape_mismatch", subject, message, False)
+            elif code == _TOLERATED:
+                fault = Fault("shape_mismatch", subject, message, False, severity="note")  # `onnx` may be too strict
             elif takers:
                 fault = Fault(code, subject, f"{message}; the oldest release that takes it is {takers[0]}", True)
             elif is_hopeless and code in ("no_kernel", "ir_too_new", "opset_too_new"):
@@ -116,7 +116,7 @@ def _judge(release: str, use: Use) -> list[Objection]:
         return [_unjudged(op_type, f"{objections[0].message}, but the optimizer may remove the node")]
     if not objections and error:
         doubts = [] if refused is False else [_unjudged(op_type, "not every release notices that its inference fails")]
-        return [Objection(_MISREAD, op_type, f"inference fails at {op_type}: {error}"), *doubts]
+        return [Objection(_TOLERATED, op_type, f"inference fails at {op_type}: {error}"), *doubts]
     if not objections and UNKNOWN in use["outputs"] and UNKNOWN not in use["inputs"]:
         return [_unjudged(op_type, "the type of its output is neither stated nor known")]
     return objections
@@ -199,8 +199,8 @@ def _running(release: str, use: Use, schema: Schema, what: str) -> list[Objectio
     has_casts = can_cast and any(_fits(kernel, widened) for kernel in kernels)
     types = " and ".join(dict.fromkeys(written for _, written in typed))
     message = f"{what} has no CPU kernel" + (f" for {types}" if kernels else "")
-    if use["body"] is not None and (table.releases()[release]["takes_old_functions"] or not use["body_is_old"]):
-        inner = [objection for each in use["body"] for objection in _judge(release, each)]
+    if (function := use["function"]) and _is_used(release, function, schema):
+        inner = [objection for each in function["uses"] for objection in _judge(release, each)]
         refusal = next((each for each in inner if each.code != _UNJUDGED), None)
         if refusal:
             return [
@@ -212,6 +212,15 @@ def _running(release: str, use: Use, schema: Schema, what: str) -> list[Objectio
     if key in _OWN_FUNCTIONS:
         return [_unjudged(op_type, f"{message}, but may run as a function of other operators")]
     return [Objection("no_kernel", op_type, message)]
+
+
+def _is_used(release: str, function: Function, schema: Schema) -> bool:
+    """Early releases know only an operator's first function. Later ones take the newest, unless it is out of date."""
+    return (
+        function["opset"] == schema.since
+        if table.releases()[release]["takes_old_functions"]
+        else not function["is_old"]
+    )
 
 
 def _fits(kernel: Kernel, typed: list[tuple[Formal, str]]) -> bool:

@@ -109,6 +109,8 @@ class Inference:
                 twin.attribute[-1].name = key
         given = {f"x{slot}": value for slot, value in enumerate(inputs) if value}
         types = {name: value.type for name, value in given.items() if value.type is not None}
+        if schema.name == "STFT" and (signal := given.get("x0")) and signal.shape and len(signal.shape) == 2:
+            types["x0"] = tensor_type(signal.data_type, (*signal.shape, 1))  # PyTorch leaves out this axis, and it runs
         data = {name: numpy_helper.from_array(value.array) for name, value in given.items() if value.array is not None}
         try:
             found = shape_inference.infer_node_outputs(schema, twin, types, data, opset_imports=self._imports)

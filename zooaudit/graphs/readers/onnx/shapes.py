@@ -10,6 +10,17 @@ from zooaudit.graphs.readers.onnx.types import agree, shape_of, spelling
 from zooaudit.graphs.rows import Fault
 from zooaudit.operators.runtimes import ONNX
 
+_SIZED_BY_VALUES = (
+    "Range",
+    "NonZero",
+    "Compress",
+    "Unique",
+    "NonMaxSuppression",
+    "Reshape",
+    "Expand",
+    "ConstantOfShape",
+)
+
 
 def check(graph: Graph) -> None:
     """Adds the faults that a runtime finds by inference. Which errors refuse a model depends on the release."""
@@ -83,6 +94,8 @@ def reason(node: Node) -> str:
             break
         seen.add(node := value.producer)
     cause = "".join(f": {message}" for message in _causes(node)[:1])
+    if not cause and node.op_type in _SIZED_BY_VALUES:
+        cause = ": its size depends on the values of its inputs"
     return f"shape inference stops at {node.name} ({node.op_type}){cause}"
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import orjson
-from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto, TypeProto, defs, shape_inference
+from onnx import AttributeProto, ModelProto, defs, shape_inference
 
-from zooaudit.graphs.needs import ABSENT, UNKNOWN, Need, Use, Versions
+from zooaudit.graphs.needs import ABSENT, UNKNOWN, Function, Need, Use, Versions
 from zooaudit.graphs.readers.onnx.faults import definition
 from zooaudit.graphs.readers.onnx.graph import Graph, Node, Value
 from zooaudit.graphs.readers.onnx.inference import Inference
@@ -35,7 +35,7 @@ def _uses(graph: Graph) -> Iterator[tuple[Use, list[Node]]]:
             alike[orjson.dumps(_use(node, graph.opsets.get(node.domain), node in removable))].append(node)
     for written, nodes in alike.items():
         use: Use = orjson.loads(written)
-        use["body"], use["body_is_old"] = _body(nodes[0], graph)
+        use["function"] = _function(nodes[0], graph)
         yield use, nodes
 
 
@@ -58,15 +58,46 @@ def _use(node: Node, opset: int | None, removable: bool) -> Use:
         values=values,
         error=node.error,
         removable=removable,
-        body=None,
-        body_is_old=False,
+        function=None,
     )
 
 
-def _body(node: Node, graph: Graph) -> tuple[list[Use] | None, bool]:
+def _function(node: Node, graph: Graph) -> Function | None:
     """Reads the standard's function for the node as a model of its own, which calls it once with the node's types."""
-    if node.schema is None or not (node.schema.has_function or node.schema.has_context_dependent_function):
-        return None, False
+    if (schema := node.schema) is None:
+        return None
+    opset, depends = graph.opsets.get(node.domain, defs.onnx_opset_version()), schema.has_context_dependent_function
+    versions = schema.context_dependent_function_opset_versions if depends else schema.function_opset_versions
+    if (version := max((each for each in versions if each <= opset), default=None)) is None:
+        return None
+    model = _caller(node, graph)
+    call = model.graph.node[0]
+    types = [value.type.SerializeToString() if value and value.type else b"" for value in node.inputs]
+    try:
+        if depends:
+            written = schema.get_context_dependent_function_with_opset_version(version, call.SerializeToString(), types)
+        else:
+            written = schema.get_function_with_opset_version(version)
+    except (ValueError, RuntimeError, IndexError, defs.SchemaError, shape_inference.InferenceError):
+        return None
+    function = model.functions.add()
+    function.ParseFromString(written)
+    if not function.node:
+        return None
+    function.attribute_proto.extend(
+        each.default_value for each in schema.attributes.values() if each.default_value.type
+    )
+    call.domain = function.domain = "the standard"
+    function.name = call.op_type
+    inner = Graph(model)
+    Inference(inner)
+    pairs = ([definition(each.op_type, each.domain, at) for at in (version, opset)] for each in function.node)
+    is_old = not depends and any(then and now and then.since_version != now.since_version for then, now in pairs)
+    return Function(uses=[use for use, _ in _uses(inner)], opset=version, is_old=is_old)
+
+
+def _caller(node: Node, graph: Graph) -> ModelProto:
+    """A model of this one node."""
     model = ModelProto(ir_version=graph.ir_version)
     for domain, version in graph.opsets.items():
         model.opset_import.add(domain=domain, version=version)
@@ -76,46 +107,10 @@ def _body(node: Node, graph: Graph) -> tuple[list[Use] | None, bool]:
     for key, attribute in node.attributes.items():
         call.attribute.append(attribute)
         call.attribute[-1].name = key
-    types = [value.type if value and value.type is not None else TypeProto() for value in node.inputs]
-    for name, proto in zip(call.input, types, strict=True):
-        if name:
-            model.graph.input.add(name=name, type=proto)
-    opset = graph.opsets.get(node.domain, defs.onnx_opset_version())
-    if (function := _function(node.schema, opset, call, types)) is None:
-        return None, False
-    is_old = not node.schema.has_context_dependent_function and _is_old(function, node.schema, opset)
-    function.attribute_proto.extend(
-        each.default_value for each in node.schema.attributes.values() if each.default_value.type
-    )
-    call.domain = function.domain = "the standard"
-    function.name = call.op_type
-    model.functions.append(function)
-    inner = Graph(model)
-    Inference(inner)
-    return [use for use, _ in _uses(inner)], is_old
-
-
-def _is_old(function: FunctionProto, schema: defs.OpSchema, opset: int) -> bool:
-    written_for = max(each for each in schema.function_opset_versions if each <= opset)
-    pairs = ([definition(node.op_type, node.domain, each) for each in (written_for, opset)] for node in function.node)
-    return any(then and now and then.since_version != now.since_version for then, now in pairs)
-
-
-def _function(schema: defs.OpSchema, opset: int, call: NodeProto, types: list[TypeProto]) -> FunctionProto | None:
-    depends = schema.has_context_dependent_function
-    versions = schema.context_dependent_function_opset_versions if depends else schema.function_opset_versions
-    if (version := max((each for each in versions if each <= opset), default=None)) is None:
-        return None
-    try:
-        if depends:
-            written = [each.SerializeToString() for each in types]
-            body = schema.get_context_dependent_function_with_opset_version(version, call.SerializeToString(), written)
-        else:
-            body = schema.get_function_with_opset_version(version)
-    except (ValueError, RuntimeError, IndexError, defs.SchemaError, shape_inference.InferenceError):
-        return None
-    function: FunctionProto = FunctionProto.FromString(body)
-    return function if function.node else None
+    for name, value in zip(call.input, node.inputs, strict=True):
+        if value:
+            model.graph.input.add(name=name, type=value.type)
+    return model
 
 
 def _removable(graph: Graph) -> set[Node]:
