@@ -6,7 +6,7 @@ from support.sources import backfill, point_at
 
 from zooaudit.store.integrity import defects
 
-CHECKS = ["over_budget", "benchmark_failed"]
+CHECKS = ["over_budget", "result_unfinished", "benchmark_failed"]
 BUDGET = "[[budget]]\nmax = '20 s'"
 
 
@@ -15,6 +15,10 @@ def dated(**models):
     return table(
         *([row(name, "a", value, n, unit="s") for n, value in nights.items()] for name, nights in models.items())
     )
+
+
+def value_last(model, *values):
+    return "model,unit,measured_at,value" + "".join(f"\n{model},s,{night(n)},{value}" for n, value in enumerate(values))
 
 
 THREE = {0: 1, 1: 2, 2: 3}
@@ -26,6 +30,10 @@ VERSIONS = {
     "rolling.csv": [dated(rolling={n: n + 1, n + 1: n + 2}) for n in range(3)],
     "newest.csv": [dated(idle={0: 1}, busy={n: n + 1}) for n in range(3)],
     "failed.csv": [dated(ran={0: 1, 1: ""}), dated(ran={0: 1})],
+    "half.csv": [value_last("half", 25) + "\n", value_last("half", 25, 2), value_last("half", 25, 26, 2)],
+    "ended.csv": [value_last("ended", 1) + "\n", value_last("ended", 1, 2), value_last("ended", 1, 2) + "\n"],
+    "never.csv": [value_last("never", 1), value_last("never", 1, 2)],
+    "cut.csv": [value_last("torn", 1, 2, 3) + "\n", value_last("torn", 1, 2)],
 }
 
 
@@ -45,20 +53,27 @@ def points(zoo):
 
 def test_what_a_table_no_longer_states_is_withdrawn_unless_it_rolled_out(rewritten):
     assert points(rewritten) == {
-        **{name: [1, 2, 3] for name in ("kept", "back", "whole", "busy")},
+        **{name: [1, 2, 3] for name in ("kept", "back", "whole", "busy", "torn")},
         "mended": [9],
         "cut": [1, 2],
         "short": [2, 3],
         "rolling": [1, 2, 3, 4],
         "idle": [1],
         "ran": [1],
+        "half": [25, 26],
+        "ended": [1, 2],
+        "never": [1, 2],
     }
     newest = {model: values[-1] for model, values in points(rewritten).items()}
     assert dict(rewritten.rows("SELECT model, last_value FROM series")) == newest
 
 
-def test_withdrawn_results_take_their_findings_along(rewritten):
-    assert rewritten.rows("SELECT check_name, path FROM findings ORDER BY ALL") == []
+def test_withdrawn_results_take_their_findings_along_and_a_half_written_line_is_no_recovery(rewritten):
+    assert rewritten.rows("SELECT check_name, path FROM findings ORDER BY ALL") == [
+        ("over_budget", "half.csv"),
+        ("result_unfinished", "cut.csv"),
+        ("result_unfinished", "half.csv"),
+    ]
 
 
 def test_working_it_all_out_again_gives_the_same_points(rewritten):

@@ -229,7 +229,8 @@ class Planner:
             content = content._replace(
                 settled_bytes=settled.offset, settled_lines=settled.lines, settled_sha256=settled.sha256
             )
-        self.plan.contents[content_id] = content._replace(basis=artifact.basis)
+        open_line = marks[-1].lines + 1 if marks and marks[-1].offset < file.size else None
+        self.plan.contents[content_id] = content._replace(basis=artifact.basis, open_line=open_line)
         companions = {
             role: JobCompanion(
                 self.entries[each.path], each.sha256 or "", each.survey if each.format == file.format else None
