@@ -29,7 +29,7 @@ def test_pointers_are_one_note_and_a_changed_one_is_a_changed_model(zoo):
     assert zoo.column("SELECT title FROM incidents") == ["2 model files in Git LFS changed in zoo"]
 
     zoo.decide(1, "accepted")
-    zoo.put_all({"a.onnx": pointer("a.onnx"), "photo.png": pointer("photo.png")})
+    zoo.put_all({"a.onnx": pointer("a.onnx"), "photo.png": pointer("photo.png").replace("\n", "\r\n")})
     zoo.audit(mail=False, only=CHECKS)
     assert zoo.rows(FINDINGS) == [NOTE, ("pointer_changed", "a.onnx", "warning")]
 
@@ -43,3 +43,15 @@ def test_a_file_that_becomes_a_pointer_warns_until_it_is_back(zoo):
         zoo.put("net.param", content)
         zoo.audit(mail=False, only=CHECKS)
         assert zoo.rows(FINDINGS) == findings
+
+
+def test_weights_that_are_a_pointer_get_no_verdict_and_pulling_them_is_no_change(zoo):
+    zoo.put_all({"net.param": TEXT, "net.bin": pointer("cut"), "other.param": pointer(TEXT)})
+    for _ in range(2):
+        zoo.audit(mail=False, only=[*CHECKS, "model_refused"])
+        assert (zoo.rows(FINDINGS), zoo.rows("SELECT loads, weights_bytes FROM models")) == ([NOTE], [(None, 3)])
+        zoo.put("notes.txt", "Another file of the folder changes.\n")
+    zoo.put_all({"net.bin": "cut", "other.param": TEXT})
+    summary = zoo.audit(mail=False, only=CHECKS)
+    assert (zoo.rows(FINDINGS), summary.subjects) == ([], 2)
+    assert zoo.rows("SELECT path, loads FROM models ORDER BY path") == [("net.param", False), ("other.param", True)]

@@ -172,6 +172,10 @@ def weight_faults(data):
     return [(fault.code, fault.refused) for fault in result[Fault]]
 
 
+def test_weights_that_are_a_pointer_are_not_judged():
+    assert weight_faults(b"version https://git-lfs.github.com/spec/v1\n") == [("unjudged_op", False)]
+
+
 @pytest.mark.parametrize("kind", ARRAYS)
 def test_weights_load_only_if_they_are_whole(kind):
     whole = params(ARRAYS[kind])
@@ -184,7 +188,6 @@ def test_weights_load_only_if_they_are_whole(kind):
     "data",
     [
         b"<html>404 Not Found</html>",
-        b"version https://git-lfs.github.com/spec/v1\n",
         params(ARRAYS["version 2"])[:70] + bytes(200),
         params(b"\xff" * 40),
     ],

@@ -52,12 +52,16 @@ REFUSED = {
     "dense/kernel has 640 bytes": {"net": tflite(dense=matrix(0, (5, 64), "float16"))},
     "the .bin beside it is missing": {"net.xml": NET["net.xml"]},
     "before the end of the constant dense": {**NET, "net.bin": NET["net.bin"][:-1]},
-    "Git LFS pointer": {**NET, "net.bin": LFS_POINTER},
     "no operator Mine": edited('"MatMul"', '"Mine"'),
     "opset1 has no operator Gelu": edited('"MatMul"', '"Gelu"'),
     "no edge leads to input 0 of conv": edited('<edge from-layer="0" from-port="0" to-layer="3" to-port="0"/>', ""),
     "depends on its own output": edited('from-layer="0" from-port="0"', 'from-layer="4" from-port="2"'),
 }
+
+
+def test_weights_that_are_a_pointer_are_not_judged():
+    faults = read_files({**NET, "net.bin": LFS_POINTER})[Fault]
+    assert [(fault.code, fault.refused) for fault in faults] == [("unjudged_op", False)]
 
 
 @pytest.mark.parametrize("cause", REFUSED)

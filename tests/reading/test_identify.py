@@ -51,9 +51,13 @@ def test_only_unpacked_utf8_is_read_in_place():
     assert [identity(content).plain for content in forms] == [True, False, False]
 
 
-@pytest.mark.parametrize("content", [POINTER, POINTER.replace("\n", "\r\n"), f"<<<<<<< HEAD\n{POINTER}"])
+@pytest.mark.parametrize("content", [POINTER, POINTER.replace("\n", "\r\n")])
 def test_an_lfs_pointer_is_rejected_under_any_name(content):
     assert identity(content).problem.code == "lfs_pointer"
+
+
+def test_a_pointer_with_a_merge_conflict_is_damage():
+    assert "merge conflict" in identity(f"<<<<<<< HEAD\n{POINTER}").problem.message
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from zooaudit.core.files import File
+from zooaudit.reading import lfs
 from zooaudit.reading.input import Absence
 from zooaudit.subjects import readers
 
@@ -58,13 +59,18 @@ def pair(
                 lead.absent[name] = Absence.EXCLUDED if is_excluded(place) else Absence.MISSING
         for role, place in _siblings(path, file.format).items():
             other = files.get(place) or files.get(f"{place}.gz")
-            if other and other.sha256 and not (other.format or is_rejected(other)):
+            if other and other.sha256 and not other.format and (not is_rejected(other) or _may_point(file, other)):
                 lead.companions[role] = other
         for other in lead.companions.values():
             # A file of another format stays an artifact, so that naming it cannot hide it from its own checks.
             if other.format in (None, file.format) and other.path not in leads and not is_rejected(other):
                 lead_of[other.path] = path
     return leads, lead_of
+
+
+def _may_point(lead: File, other: File) -> bool:
+    """A graph's reader has to learn that its weights are a Git LFS pointer, or it would say that the model loads."""
+    return readers()[str(lead.format)].kind == "graph" and other.size <= lfs.LONGEST_BYTES
 
 
 def _siblings(path: str, format_id: str | None) -> dict[str, str]:

@@ -7,7 +7,8 @@ from typing import Any, BinaryIO, NamedTuple
 from zooaudit.core.limits import Limits
 from zooaudit.core.rows import Problem
 from zooaudit.reading.contract import Reader, Rejected
-from zooaudit.reading.input import LFS_POINTER, Opening
+from zooaudit.reading.input import Opening
+from zooaudit.reading.lfs import parse_pointer
 from zooaudit.reading.unwrap import unwrapped_head
 
 TITLE_LINES = 12
@@ -40,8 +41,11 @@ def identify(
         return Identity(problem=rejection.problem if not re.search(r"\.(tar\.gz|tgz)$", name) else None)
     if packed.startswith(_APPLE_DOUBLE):
         return Identity()
-    if LFS_POINTER.match(text):
-        return _rejected("lfs_pointer", "a Git LFS pointer, not the file itself: run `git lfs pull`")
+    if pointer := parse_pointer(text):
+        if pointer.has_conflict:
+            return _rejected("unrecognised", "a Git LFS pointer with a merge conflict in it")
+        problem = Rejected("lfs_pointer", "a Git LFS pointer, not the file itself: run `git lfs pull`").problem
+        return Identity(problem=problem._replace(text=pointer.sha256 and f"oid sha256:{pointer.sha256}"))
     plain = all(wrapper.name == "bom" for wrapper in wrappers)
     is_page = bool(_HTML.match(text))
     heads = [] if is_page else [(offset, Opening(text[offset:], settings)) for offset in _starts(text)]

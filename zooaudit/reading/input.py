@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
@@ -16,13 +15,13 @@ import orjson
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Wrapper
 from zooaudit.core.text import NOT_TEXT, Text, to_text
+from zooaudit.reading import lfs
 from zooaudit.reading.contract import Rejected
 from zooaudit.reading.header import DELIMITERS, Header, parse_header
 from zooaudit.reading.survey import Survey
 
 HEAD_BYTES = 2**16
 BLOCK_BYTES = MIB
-LFS_POINTER = re.compile(rb"(<{7}[^\n]*\n)?version https://(git-lfs|hawser)\.github\.com/spec/")
 
 
 @dataclass
@@ -70,10 +69,23 @@ class Companion:
     """Empty unless it has the format of the lead file."""
 
     def is_lfs_pointer(self) -> bool:
-        if self.size > 1024:
-            return False
+        return self._pointer is not None
+
+    @property
+    def full_sha256(self) -> str:
+        """For a Git LFS pointer, that of the file which it stands for, so that pulling the file is no change."""
+        return (self._pointer and self._pointer.sha256) or self.sha256
+
+    @property
+    def full_size(self) -> int | None:
+        return self._pointer.size if self._pointer else self.size
+
+    @cached_property
+    def _pointer(self) -> lfs.Pointer | None:
+        if self.size > lfs.LONGEST_BYTES:
+            return None
         with self.raw() as stream:
-            return bool(LFS_POINTER.match(stream.read(self.size)))
+            return lfs.parse_pointer(stream.read(self.size))
 
 
 class Absence(StrEnum):
@@ -82,6 +94,7 @@ class Absence(StrEnum):
     MISSING = "is missing"
     OUTSIDE = "lies outside the model's folder"
     UNREADABLE = "cannot be read"
+    POINTER = "is a Git LFS pointer"
     EXCLUDED = "is left out by the source's `include` or `exclude`"
 
 

@@ -52,6 +52,8 @@ SELECT l.source, l.lineage, l.version_id, l.kind, l.is_new,
             WHEN NOT l.is_usable THEN 'its newest file could only be read in part'
             WHEN l.version_id IN (SELECT version_id FROM store.archived_files) THEN 'its newest file is archived'
             WHEN l.version_id IN (FROM accepted_as_gone) THEN NULL
+            -- It was a pointer, and now it is a companion or no artifact.
+            WHEN l.is_new AND l.version_id IN (SELECT version_id FROM store.pointers) THEN NULL
             WHEN s.path IS NOT NULL OR (l.status IS NULL AND l.is_present) THEN 'its newest file is in no known format'
             WHEN l.status IS NULL AND NOT l.is_new
                  AND NOT EXISTS (FROM store.timeline t WHERE t.is_current AND t.sha256 = l.sha256)

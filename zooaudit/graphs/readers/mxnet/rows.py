@@ -48,8 +48,8 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
         to_json([{"name": f"{node.name}:{port}" if port else node.name, "shape": None} for node, port in graph.heads]),
         None if version == ASSUMED_VERSION else f"mxnet {version // 10000}.{version // 100 % 100}.{version % 100}",
         None,
-        weights.sha256 if weights else None,
-        weights.size if weights else None,
+        weights.full_sha256 if weights else None,
+        weights.full_size if weights else None,
         document.extra,
     )
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from zooaudit.graphs.rows import Fault
-from zooaudit.reading.input import Companion
+from zooaudit.reading.input import Absence, Companion
 
 FILE_START = struct.pack("<Q", 0x112)
-LFS_START = b"version "
 ARRAY_V1, ARRAY_V2, ARRAY_V3 = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
 ELEMENT_BYTES = dict(enumerate((4, 8, 2, 1, 4, 1, 8, 1, 2, 2, 4, 8, 2)))  # by MXNet's type number
 INDEX_ARRAYS = {0: 0, 1: 1, 2: 2}  # by storage type: dense, row sparse, CSR
@@ -22,13 +21,14 @@ class _Damaged(Exception):
 
 def weight_faults(weights: Companion) -> Iterator[Fault]:
     """Yield the reason why MXNet would refuse the file, if there is one."""
+    if weights.is_lfs_pointer():
+        yield Fault.of_absent_weights("the .params file", Absence.POINTER)
+        return
     with weights.raw() as stream:
         start = stream.read(len(FILE_START))
         if not FILE_START.startswith(start):
             message = "the .params file does not hold MXNet weights"
-            if start == LFS_START:
-                message = "the .params file is a Git LFS pointer, not the weights themselves: run `git lfs pull`"
-            elif start.lstrip().startswith((b"<", b"{")):
+            if start.lstrip().startswith((b"<", b"{")):
                 message += ": it looks like the error page of a failed download"
             yield Fault("weights_unreadable", "weights", message, True)
             return

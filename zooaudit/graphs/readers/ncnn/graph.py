@@ -58,8 +58,8 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
         unknown_reason=reason,
         inputs=to_json(inputs),
         outputs=to_json([{"name": blob, "shape": None, "dtype": "float32"} for blob in wiring.outputs]),
-        weights_sha256=weights.sha256 if weights else None,
-        weights_bytes=weights.size if weights else None,
+        weights_sha256=weights.full_sha256 if weights else None,
+        weights_bytes=weights.full_size if weights else None,
     )
 
 

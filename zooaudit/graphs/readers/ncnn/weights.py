@@ -6,16 +6,18 @@ from functools import cache
 from zooaudit.graphs.readers.ncnn.tables import RELEASES
 from zooaudit.graphs.readers.ncnn.wiring import Node, runtimes_of
 from zooaudit.graphs.rows import Fault
-from zooaudit.reading.input import Companion
+from zooaudit.reading.input import Absence, Companion
 
 WORD = 4
 ELEMENT_BYTES = {0: 4, 0x0002C056: 4, 0x01306B47: 2, 0x000D4B38: 1}
 LOOKUP_TABLE_BYTES = 256 * 4  # under any other tag, followed by one byte for each element
-LFS_START = int.from_bytes(b"vers", "little")
 
 
 def weight_faults(weights: Companion, nodes: list[Node], *, complete: bool) -> Iterator[Fault]:
     """Yield faults of size. Extra bytes are a fault only if all layers were read (`complete`)."""
+    if weights.is_lfs_pointer():
+        yield Fault.of_absent_weights("the .bin", Absence.POINTER)
+        return
     verdicts: dict[Fault, list[str]] = {}
     with weights.raw() as stream:
 
@@ -45,8 +47,6 @@ def _walk(nodes: list[Node], release: str, size: int, tag_at: Callable[[int], in
                 offset += WORD + LOOKUP_TABLE_BYTES + _padded(weight.elements)
             if offset > size:
                 message = f"the .bin ends after {size:,} bytes, before the end of the {weight.name} of {node}"
-                if size < LOOKUP_TABLE_BYTES and tag_at(0) == LFS_START:
-                    message = "the .bin is a Git LFS pointer, not the weights themselves: run `git lfs pull`"
                 return Fault("weights_too_short", "weights", message, True, position, node.line)
     if offset < size:
         message = f"the .bin has {size:,} bytes and the graph reads {offset:,}: they probably do not belong together"

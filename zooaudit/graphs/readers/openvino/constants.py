@@ -7,7 +7,7 @@ import numpy as np
 from zooaudit.graphs.readers._shaped import INDEX_TYPES, SMALL, Node
 from zooaudit.graphs.rows import Fault
 from zooaudit.reading.contract import Rejected
-from zooaudit.reading.input import Input
+from zooaudit.reading.input import Absence, Input
 from zooaudit.reading.one_pass import OnePass
 from zooaudit.weights.dtypes import element_count, stored_bytes
 from zooaudit.weights.rows import Tensor
@@ -86,7 +86,7 @@ def _fault_of_file(source: Input, stored: dict[Node, Stored]) -> Fault | None:
         return Fault.of_absent_weights("the .bin beside it", absence)
     (file,) = source.companions.values()
     if file.is_lfs_pointer():
-        return Fault("weights_too_short", "weights", "the .bin is a Git LFS pointer: run `git lfs pull`", True)
+        return Fault.of_absent_weights("the .bin", Absence.POINTER)
     for node, each in stored.items():
         if each.offset + each.size > file.size:
             message = f"the .bin ends after {file.size:,} bytes, before the end of the constant {node.name}"

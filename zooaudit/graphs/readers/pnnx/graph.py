@@ -115,8 +115,8 @@ def _rows(source: Input, numbered: list[tuple[int, Record]], *, complete: bool) 
         unknown_reason=(reason or "a size is unknown or beyond 64 bits") if None in (parameters, macs) else None,
         inputs=to_json([terminal(operand) for operand in inputs]),
         outputs=to_json([terminal(operand) for operand in outputs]),
-        weights_sha256=weights.sha256 if weights else None,
-        weights_bytes=weights.size if weights else None,
+        weights_sha256=weights.full_sha256 if weights else None,
+        weights_bytes=weights.full_size if weights else None,
     )
 
 
