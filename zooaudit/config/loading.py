@@ -105,8 +105,10 @@ def _located(url: str, base: Path) -> str:
     url = url.removeprefix("file://")
     if "://" not in url:
         return os.path.normpath(base / Path(url).expanduser())
-    if not url.startswith(("s3://", "git+")):
-        raise UsageError(f"Cannot audit {without_secrets(url)}: give a folder, s3://bucket/prefix or a git+ URL.")
+    if not url.startswith(("s3://", "hf://", "git+")):
+        raise UsageError(
+            f"Cannot audit {without_secrets(url)}: give a folder, s3://bucket/prefix, hf://owner/model or a git+ URL."
+        )
     return url
 
 

@@ -37,11 +37,11 @@ CheckSettings = dict[str, dict[str, bool | int | float | str]]
 @dataclass(frozen=True, kw_only=True)
 class SourceConfig:
     url: Text
-    """A folder, `s3://bucket/prefix`, or a git repository such as `git+file:///srv/zoo.git`."""
+    """A folder, `s3://bucket/prefix`, `hf://owner/model`, `hf://owner`, or a git URL such as `git+file:///srv/zoo`."""
     name: str = ""
     """Its name in the warehouse. History belongs to the name. By default it is the last part of `url`."""
     branch: Text | None = None
-    """For git: the branch. By default it is the repository's main one."""
+    """For git and the Hub: the branch. By default it is the repository's main one."""
     include: Globs = ()
     """Globs of the paths to audit. By default it is all of them."""
     exclude: Globs = ()
