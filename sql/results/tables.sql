@@ -9,7 +9,7 @@ CREATE TABLE store.measurement_rows (
     metric VARCHAR NOT NULL,  -- What was measured.
     value DOUBLE,  -- The result, in unit; times are seconds.
     unit VARCHAR,  -- The unit: s for every time.
-    higher_is_better BOOLEAN NOT NULL,  -- Which way the metric improves.
+    higher_is_better BOOLEAN,  -- Which way the metric improves; NULL if that is not known.
     measured_at TIMESTAMP,  -- When it was measured, UTC.
     failure VARCHAR,  -- What a failed row said.
     host VARCHAR,  -- Host name, as context.
@@ -138,7 +138,7 @@ CREATE TABLE store.series (
     variant VARCHAR,  -- Whatever else tells series apart, as key=value pairs.
     metric VARCHAR NOT NULL,  -- What is measured.
     unit VARCHAR,  -- The unit: s for every time.
-    higher_is_better BOOLEAN NOT NULL,  -- Which way the metric improves.
+    higher_is_better BOOLEAN,  -- Which way the metric improves; NULL if that is not known.
     source VARCHAR NOT NULL,  -- Source of its newest point.
     path VARCHAR NOT NULL,  -- File of its newest point.
     newest_at TIMESTAMP,  -- Time of its newest point, UTC.

@@ -118,6 +118,7 @@ def test_all_that_is_wrong_with_a_mapping_is_told_at_once():
         ("Jetson", "6.5 ms", ("Jetson", None, "latency", 0.0065, "s", False)),
         ("Size (MB)", "88", (None, None, "size", 88e6, "bytes", False)),
         ("Drift ↓ (%)", "1.5", (None, None, "drift", 1.5, "%", False)),
+        ("step_time", "58.25", (None, None, "step_time", 58.25, None, None)),
     ],
 )
 def test_a_header_that_says_what_it_holds_needs_no_mapping(header, cell, expected):

@@ -185,6 +185,16 @@ def test_a_file_of_bad_rows_is_rejected_with_the_first_cause():
     assert "fast" in result.problems[-1].message
 
 
+def test_a_number_of_unknown_unit_or_direction_lands_as_written():
+    table = "model,metric,value,unit\na,latency,5,jiffies\na,latency,6,\na,load,7,%\n"
+    result = read(table)
+    assert [row[6:9] for row in result[Measurement]] == [(5, "jiffies", None), (6, None, None), (7, "%", None)]
+    assert (result.status, [problem.severity for problem in result.problems]) == ("ok", ["note"])
+    own = [{"name": ["lat*"], "unit": "ms"}, {"name": ["LOAD"], "higher_is_better": False}]
+    found = rows(table, units={"jiffies": "10 ms"}, metrics=own)
+    assert [row[6:9] for row in found] == [(0.05, "s", False), (0.006, "s", False), (7, "%", False)]
+
+
 def test_two_value_columns_are_not_guessed_between():
     assert read("model,value_ms,value_fps\na,1,2\n").problems[-1].code == "ambiguous_header"
 

@@ -133,7 +133,7 @@ class _Spool:
                     self.unstorable[part_id] = Problem("unstorable_value", message, severity="error")
 
     def _write(self, row_type: type, held: list[tuple[int, Sequence[tuple[Any, ...]]]]) -> None:
-        pieces = []
+        pieces: list[pa.RecordBatch] = []
         for are_arrow, group in itertools.groupby(held, lambda part: isinstance(part[1], pa.RecordBatch)):
             run = [rows for _, rows in group]
             pieces += run if are_arrow else [to_batch(row_type, list(itertools.chain.from_iterable(run)))]

@@ -20,7 +20,7 @@ WITH new_parts AS (
 ), stated AS (
     SELECT v.version_id, v.source, v.path, v.seq, v.kind, if(is_borrowed, NULL, r.line) AS line,
            -- A harness names a benchmark, not a model.
-           v.format <> 'measurements' AND v.model <> r.model AS is_benchmark_name,
+           NOT starts_with(v.format, 'measurements') AND v.model <> r.model AS is_benchmark_name,
            if(is_benchmark_name, v.model, coalesce(r.model, v.model, v.lineage)) AS model,
            coalesce(r.device, v.device) AS device, coalesce(r.runtime, v.runtime) AS runtime,
            nullif(concat_ws(',', v.labels, if(is_benchmark_name, 'benchmark=' || r.model, NULL), r.variant), '') AS variant,

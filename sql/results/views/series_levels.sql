@@ -35,4 +35,4 @@ QUALIFY reason IS NOT NULL;
 
 -- How many times worse a later value is than an earlier one.
 CREATE MACRO times_worse(earlier, later, higher_is_better) AS
-if(earlier > 0 AND later > 0, if(higher_is_better, earlier / later, later / earlier), NULL);
+if(earlier > 0 AND later > 0 AND higher_is_better IS NOT NULL, if(higher_is_better, earlier / later, later / earlier), NULL);

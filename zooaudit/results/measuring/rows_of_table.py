@@ -202,9 +202,9 @@ class TableRows:
         )
         has_number = ~np.isnan(numbers) & ~has_failed
         unreadable = read.numpy(bool, lambda cell: cell.fault is not None)
-        clashes = has_number & scales.numpy(bool, lambda scale: bool(scale.fault or scale.doubt))
+        clashes = has_number & scales.numpy(bool, lambda scale: scale.fault is not None)
         self._refuse(unreadable, "value" if is_long else value.column or "", lambda row: read.at(row).fault)
-        self._refuse(clashes, "unit", lambda row: scales.at(row).fault or scales.at(row).doubt)
+        self._refuse(clashes, "unit", lambda row: scales.at(row).fault)
         with np.errstate(over="ignore"):
             numbers = numbers * scales.numpy(float, lambda s: s.times) / scales.numpy(float, lambda s: s.over)
         absurd = has_number & (np.isinf(numbers) | ((numbers <= 0) & scales.numpy(bool, lambda s: s.is_positive)))
@@ -222,7 +222,7 @@ class TableRows:
             "metric": scales.arrow(TEXT, lambda scale: scale.metric),
             "value": pa.array(numbers, mask=~has_number),
             "unit": scales.arrow(TEXT, lambda scale: scale.unit),
-            "higher_is_better": scales.arrow(pa.bool_(), lambda scale: bool(scale.higher_is_better)),
+            "higher_is_better": scales.arrow(pa.bool_(), lambda scale: scale.higher_is_better),
             "failure": failure,
         }
         return columns, keep, said
