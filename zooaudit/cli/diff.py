@@ -8,7 +8,7 @@ from zooaudit.cli._output import say, say_json
 MOST_LINES = 40
 
 
-@click.command("diff", short_help="Compare two graphs, catalogs, tuning logs or profiles.")
+@click.command("diff", short_help="Compare two graphs, checkpoints, catalogs, tuning logs or profiles.")
 @click.argument("old", type=click.Path())
 @click.argument("new", type=click.Path())
 @_options.input_shapes
