@@ -237,6 +237,13 @@ def test_the_order_of_a_date_comes_from_any_row_or_the_setting():
     assert [problem.line for problem in read(dated("13/04/2026", "04/13/2026")).problems] == [3]
 
 
+def test_a_year_of_two_digits_is_the_part_that_stays():
+    assert "`date_order`" in read(dated("25/03/14")).problems[-1].message
+    assert rows(dated("25/03/14", "25/03/15"))[0].measured_at == datetime(2025, 3, 14)
+    assert rows(dated("14/03/25", "15/03/25"))[0].measured_at == datetime(2025, 3, 14)
+    assert rows(dated("2025031402"))[0].measured_at == datetime(2025, 3, 14, 2)
+
+
 def test_a_changed_type_and_a_new_field_show():
     result = read(as_lines([ROWS[0], ROWS[1] | {"unit": 3}]))
     assert {("unit", "number", True), ("note", "object", False)} <= {field[:3] for field in result[Field]}

@@ -12,7 +12,7 @@ from zooaudit.results.measuring import cells
 from zooaudit.results.measuring.headers import Words
 from zooaudit.results.measuring.plans import Plan
 from zooaudit.results.measuring.scales import name_of
-from zooaudit.results.measuring.times import Clock, proven_order
+from zooaudit.results.measuring.times import Clock, order_of
 
 CELLS_FOR_A_HABIT = 10_000
 
@@ -67,7 +67,7 @@ class Habits:
     def _new_clock(self, column: str) -> Clock:
         @cache
         def order() -> str | None:
-            return self.settings.get("date_order") or next(filter(None, map(proven_order, self._cells([column]))), None)
+            return self.settings.get("date_order") or order_of(self._cells([column]))
 
         return Clock(self.settings.get("timezone"), order)
 

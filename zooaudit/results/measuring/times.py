@@ -1,7 +1,7 @@
 """Dates and times as people, spreadsheets and programs write them, as microseconds since 1970 in UTC."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -28,6 +28,26 @@ def proven_order(text: str) -> str | None:
         if 1 <= min(first, second) <= 12 < max(first, second) <= 31:
             return "dmy" if first > 12 else "mdy"
     return None
+
+
+def order_of(texts: Iterable[str]) -> str | None:
+    """The order that the dates of a column prove. In 25/03/14 the year may stand first; it is the part that stays."""
+    first_seen, order = None, None
+    for text in texts:
+        found = _YEAR_LAST.fullmatch(text)
+        if not found:
+            continue
+        order = order or proven_order(text)
+        if order == "mdy" or (order and not _may_start_with_year(found)):
+            return order
+        first_seen = first_seen or found
+        if order and found[3] == first_seen[3] and (found[1] == first_seen[1]) != (found[4] == first_seen[4]):
+            return "ymd" if found[1] == first_seen[1] else order
+    return None
+
+
+def _may_start_with_year(found: re.Match[str]) -> bool:
+    return found[2] == "/" and len(found[1]) == len(found[4]) == 2 and int(found[3]) <= 12 and 1 <= int(found[4]) <= 31
 
 
 class Clock:
@@ -65,7 +85,11 @@ class Clock:
             if _CUT.fullmatch(text):
                 return None
             day, rest = date(int(found[1]), int(found[2]), int(found[3])), found[4]
-        elif found := _YEAR_LAST.fullmatch(text):
+        elif (found := _YEAR_LAST.fullmatch(text)) and _may_start_with_year(found) and self._order() in (None, "ymd"):
+            if self._order() is None:
+                raise Ambiguous('may start with the day, month or year; `date_order` ("dmy" or "mdy") settles it')
+            day, rest = date(2000 + int(found[1]), int(found[3]), int(found[4])), found[5]
+        elif found:
             day, rest = self._day(int(found[1]), int(found[3]), int(found[4]), found[2]), found[5]
         elif _MONTH.search(text):
             return self._in_words(text)
@@ -119,13 +143,15 @@ class _Unsettled(Exception):
 
 
 def _from_number(text: str) -> date | None:
-    """The ranges do not overlap for any time from 1982 to 2119."""
+    """Spreadsheet days, compact dates, and seconds or their fractions since 1970."""
     number = float(text)
     if 30_000 <= number < 80_000:
         moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
         return moment.date() if number.is_integer() else moment
     if text.isdigit() and text.startswith(("19", "20")) and len(text) in (8, 12, 14):
         return date.fromisoformat(text) if len(text) == 8 else datetime.fromisoformat(f"{text[:8]}T{text[8:]}")
+    if re.fullmatch(r"20[0-4]\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d", text):  # a day and an hour, not seconds after 2033
+        return datetime.strptime(text, "%Y%m%d%H")
     if re.fullmatch(r"\d(\.\d{,6})?[eE].*", text):
         raise _Unsettled("is a timestamp that a spreadsheet has rounded")
     for per_second in (1, 1e3, 1e6, 1e9):
