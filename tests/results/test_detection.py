@@ -158,6 +158,7 @@ OTHER_CASES = {
     "worse tonight": exact((20, 10), (10, 13), (1, 50)),
     "worse for two nights": exact((20, 10), (10, 13), (1, 50), (1, 20)),
     "accuracy collapses": exact((2, 80), (1, 1)),
+    "accuracy by the hour": [(at(0), 80), (at(1), 80), (at(1, 1), 80), (at(1, 2), 70)],
     "accuracy slips": exact((1, 76.1), (10, 75.6)),
     "accuracy barely moves": exact((5, 76.1), (5, 75.8)),
     "accuracy is mended": exact((3, 76.1), (2, 74), (1, 76.1)),
@@ -168,6 +169,7 @@ OTHER_CASES = {
     "nightly releases": exact((20, 10), (1, 20)),
     "mystery": exact((5, 10), (3, 20), (1, 5)),
     **{f"time m1/d{n}": simulate((30, 10), (2, 10.8), noise=0.015, seed=n) for n in range(12)},
+    **{f"time m2/e{n}": exact((20, 10), (6, 10 if n else 12)) for n in range(4)},
     "lone": simulate((30, 10), (2, 10.8), noise=0.015, seed=0),
     **{f"time s{n}/spiky": simulate((25, 10), (n == 0, 30), (n > 0, 10), (1, 30), (5, 10), seed=n) for n in range(6)},
     **{f"time b{n}/blip": simulate((30, 10), (2, 10.8), (5, 10), noise=0.015, seed=n) for n in range(6)},
@@ -289,6 +291,7 @@ def test_the_results_of_one_day_are_one_night(store):
     ("name", "kind", "alerts"),
     [
         ("accuracy collapses", "exact", [(2, 2)]),
+        ("accuracy by the hour", "exact", [(1, 1)]),
         ("accuracy slips", "exact", [(1, 1)]),
         ("accuracy barely moves", "exact", []),
         ("accuracy scatters", "exact", [(11, 11)]),
@@ -312,6 +315,7 @@ def test_a_series_of_unknown_direction_changes_and_never_regresses(store):
 def test_the_series_of_a_model_are_evidence_for_each_other(store):
     assert sum(store.alerts(f"time m1/d{n}") == [(30, 31)] for n in range(12)) >= 10
     assert store.alerts("lone") == []
+    assert store.alerts("time m2/e0") == [(20, 23)], "a modest step beside steady peers waits for its fourth night"
 
 
 def test_a_slow_night_or_two_of_a_whole_device_confirm_nothing(store):

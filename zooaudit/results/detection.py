@@ -46,12 +46,13 @@ def update_shifts(
     scripts = sql.folder("detection")
     sql.run(con, scripts["due"], {"since": since})
     series = con.execute(scripts["series"]).fetchnumpy()
-    replay = Replay(
-        Nights(**con.execute(scripts["nights"]).fetchnumpy()),
-        _settings(series, settings, meaning),
-        Groups(*(series[name] for name in Groups._fields)),
-        _states(con, len(series["sign"])),
-    )
+    nights = con.execute(scripts["nights"]).fetchnumpy()
+    own = _settings(series, settings, meaning)
+    # An exact value has no noise that a median could remove, so the day's last one is how it stands.
+    is_exact = np.where(own.kind == "auto", own.usual_kind, own.kind) == "exact"
+    nights["value"] = np.where(is_exact[nights["series"]], nights.pop("last_value"), nights["value"])
+    groups = Groups(*(series[name] for name in Groups._fields))
+    replay = Replay(Nights(**nights), own, groups, _states(con, len(is_exact)))
     replay.run(np.datetime64(since), _accepts(con, since))
     _save(con, replay)
 

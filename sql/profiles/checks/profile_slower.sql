@@ -9,9 +9,9 @@
 -- grows: quietly
 WITH iteration_counts AS (
     -- Whether the lineage has versions with a known number of iterations, and versions without.
-    -- One or two stray versions without are no change of habit.
+    -- One stray version without does not mislead the detector, which needs two nights.
     SELECT head_id AS version_id, bool_or(NOT is_uncounted) AS has_counted,
-           NOT has_counted OR count(*) FILTER (is_uncounted) >= 3 AS has_uncounted
+           NOT has_counted OR count(*) FILTER (is_uncounted) >= 2 AS has_uncounted
     FROM store.pasts JOIN store.timed_profiles USING (version_id) WHERE aspect = 'profile' GROUP BY head_id
 ), recent_versions AS (
     SELECT head_id, iteration_s, row_number() OVER newest_first AS place,

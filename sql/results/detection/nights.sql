@@ -2,7 +2,8 @@
 -- Reads: `due_series`; the store's points and unit_doubts.
 SELECT series,
        (nights_before + row_number() OVER (PARTITION BY series ORDER BY measured_at::DATE))::INTEGER AS night,
-       median(value) AS value, min(measured_at) AS first_at, max(measured_at) AS last_at
+       median(value) AS value, arg_max(value, measured_at) AS last_value,
+       min(measured_at) AS first_at, max(measured_at) AS last_at
 FROM store.points JOIN due_series USING (series_id)
 WHERE measured_at >= read_from
   AND measured_at >= (SELECT min(read_from) FROM due_series)  -- lets the scan skip old blocks of points

@@ -7,7 +7,7 @@ import numpy as np
 
 from zooaudit.results.detector import peers, steps
 from zooaudit.results.detector.baselines import LEVEL_NIGHTS, Change
-from zooaudit.results.detector.windows import WINDOW, Array, Windows, between, count, median, middle, noise_of
+from zooaudit.results.detector.windows import Array, Windows, between, count, median, middle, noise_of
 
 SPARSE_DAYS = 5
 """A series is sparse if its points are usually at least this many days apart."""
@@ -101,8 +101,13 @@ def _steps(tonight: Tonight, compared: Array, jumped: Array, tolerance: Array) -
     windows, settings = tonight.windows, tonight.settings
     found = steps.possible_steps(windows, compared, settings.min_change)
     share = found.evidence / settings.evidence[found.row]
-    share += (1 - PEER_SHARE) * _has_peers(tonight, found, share > PEER_SHARE)
-    passes = ((share > 1) | found.is_far) & ~(jumped[found.row] & (found.nights < peers.ONE_DEVICE_NIGHTS))
+    needed = _nights_with_peers(tonight, found, share > PEER_SHARE)
+    share += (1 - PEER_SHARE) * (found.nights >= needed)
+    # Steady peers are evidence too: a modest step that the model's other series do not make may be a slow spell.
+    has_peers = np.bincount(tonight.groups.model)[tonight.groups.model[found.row]] > peers.FEWEST_PEERS
+    is_lonely = has_peers & np.isinf(needed) & (np.abs(found.height) < np.log1p(settings.min_jump[found.row]))
+    must_wait = (jumped[found.row] | is_lonely) & (found.nights < peers.SPELL_NIGHTS)
+    passes = ((share > 1) | found.is_far) & ~must_wait
     best = {int(found.row[n]): n for n in np.lexsort((share, found.is_far)) if passes[n]}
     for row, n in best.items():
         nights, level_nights = int(found.nights[n]), int(windows.level_nights[row])
@@ -114,21 +119,24 @@ def _steps(tonight: Tonight, compared: Array, jumped: Array, tolerance: Array) -
         yield row, Change("creep" if is_creep else "step", nights, nights, before, after, tolerance[row])
 
 
-def _has_peers(tonight: Tonight, found: steps.Steps, is_likely: Array) -> Array:
-    """Peers are series with a likely step on the same day, and those whose step on that day is already confirmed."""
+def _nights_with_peers(tonight: Tonight, found: steps.Steps, is_likely: Array) -> Array:
+    """After how many nights each step has the support of its peers; infinity if they do not share it.
+
+    Peers share it if they have a likely step on the same day, or one that is already confirmed.
+    """
     likely = {
         n: peers.Move(found.row[n], tonight.days[found.row[n], -found.nights[n]], found.height[n] > 0)
         for n in np.flatnonzero(is_likely)
     }
-    has_peers = np.zeros(len(is_likely), bool)
+    result = np.full(len(is_likely), np.inf)
     if likely:
         nights = tonight.windows.level_nights
         recent = np.flatnonzero((tonight.moved != 0) & (nights <= steps.LONGEST_STEP))
         known = [peers.Move(row, tonight.days[row, -nights[row]], tonight.moved[row] > 0) for row in recent]
         needed = peers.nights_needed([*likely.values(), *known], tonight.groups)
         for n, move in likely.items():
-            has_peers[n] = found.nights[n] >= needed.get(move, WINDOW)
-    return has_peers
+            result[n] = needed.get(move, np.inf)
+    return result
 
 
 def _short_spells(tonight: Tonight, tolerance: Array) -> Iterator[tuple[int, Change]]:

@@ -11,8 +11,10 @@ from zooaudit.results.detector.windows import Array, Windows
 FEWEST_PEERS = 3
 JUMP = 3
 """A device has jumped if most of its series moved one way since last night, by this many times their noise."""
-ONE_DEVICE_NIGHTS = 4
-"""The series of a device share its slow spells, so they must agree for this long. On several devices, two nights do."""
+SPELL_NIGHTS = 4
+"""A step of this many nights is seldom a slow spell. The series of one device share its spells, so they need them all."""
+MANY_PEERS = 5
+"""If this many series on several devices agree, two nights are enough."""
 
 
 class Groups(NamedTuple):
@@ -51,6 +53,6 @@ def nights_needed(moves: Iterable[Move], groups: Groups) -> dict[Move, int]:
     for (kind, number, *_), shared in together.items():
         if len(shared) >= max(FEWEST_PEERS, sizes[kind][number] / 2):
             devices = {groups.device[move.row] for move in shared}
-            nights = 2 if len(devices) >= FEWEST_PEERS else ONE_DEVICE_NIGHTS
+            nights = 2 if len(shared) >= MANY_PEERS and len(devices) >= FEWEST_PEERS else SPELL_NIGHTS
             needed.update({move: min(nights, needed.get(move, nights)) for move in shared})
     return needed
