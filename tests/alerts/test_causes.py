@@ -106,13 +106,14 @@ def releases(tmp_path_factory, empty_warehouse):
     monthly = (rows(f"m{n}", f"board{n}", [10, *[None] * 29, 20 + n], noise=0) for n in range(9))
     zoo.put("monthly.csv", table(*monthly, rows("steady", "board0", [10] * 31, metric="accuracy", unit="%", noise=0)))
     zoo.put("calm.csv", table(*(rows(f"calm{n}", "board0", [10], first=30) for n in range(12))))
+    zoo.put("odd.csv", table(rows("odd", "desk", [5] * 6 + [9], metric="zorp", unit="%", noise=0, first=24)))
     zoo.put("own.csv", table(rows("own", "desk", [10, 11.5], noise=0, first=20)))
     lines = (
         f"flags,pc,latency,{10 if n < 9 else 20},ms,{night(n)},{'all' if n < 9 else 'off'},job-{n},4\n"
         for n in range(12)
     )
     zoo.put("flags.csv", "model,device,metric,value,unit,measured_at,graph_opt,job,cores\n" + "".join(lines))
-    assert not zoo.audit(night(30), mail=False, only=["series_slower"]).reasons
+    assert not zoo.audit(night(30), mail=False, only=["series_slower", "series_changed"]).reasons
     return zoo
 
 
@@ -137,3 +138,9 @@ def test_a_column_that_changed_is_a_suspect_unless_it_changes_every_night(releas
     assert json.loads(finding["details"])["notes"] == ["The column graph_opt went from all to off."]
     assert finding["message"].endswith(". The column graph_opt went from all to off.")
     assert "flags is slower on pc with graph_opt off" in releases.column("SELECT title FROM incidents")
+
+
+def test_a_number_of_unknown_direction_is_told_as_changed(releases):
+    assert releases.rows("SELECT check_name, severity, message FROM findings WHERE path = 'odd.csv'") == [
+        ("series_changed", "note", "odd zorp on desk/ncnn changed: 5% -> 9% (+4 points) since 2031-03-31")
+    ]

@@ -12,7 +12,7 @@ FEWEST_PEERS = 3
 JUMP = 3
 """A device has jumped if most of its series moved one way since last night, by this many times their noise."""
 SPELL_NIGHTS = 4
-"""A step of this many nights is seldom a slow spell. The series of one device share its spells, so they need them all."""
+"""A step of this many nights is seldom a slow spell. The series of one device share its spells."""
 MANY_PEERS = 5
 """If this many series on several devices agree, two nights are enough."""
 
