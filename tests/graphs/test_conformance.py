@@ -92,7 +92,11 @@ def test_every_rule_for_ncnn(zoo):
 
 def test_what_cannot_be_told_is_null_and_no_finding(zoo):
     zoo.put_all(
-        {"good": small_onnx().SerializeToString(), "typo": onnx("Relux"), "vendor": onnx("MurmurHash3", "com.microsoft")}
+        {
+            "good": small_onnx().SerializeToString(),
+            "typo": onnx("Relux"),
+            "vendor": onnx("MurmurHash3", "com.microsoft"),
+        }
     )
     zoo.put("torch", next(iter(SAMPLES["pnnx-param"].values())))
     zoo.audit(mail=False, only=CHECKS)
