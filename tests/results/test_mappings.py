@@ -241,3 +241,8 @@ def test_each_entry_of_a_benchmark_history_keeps_its_date():
 def test_the_example_configs_are_valid():
     examples = list((Path(__file__).parents[2] / "examples/zoos").glob("*.toml"))
     assert [file for file in examples if validated(tomllib.loads(file.read_text()), file).sources] == examples != []
+
+
+def test_odd_captures_in_a_header_do_not_break_the_mapping():
+    mapping = 'values."{device}-{device} {1} (ms)" = {}'
+    assert landed("model,a-a {1} (ms)\nnet,2\n", mapping) == [("net", "a", None, "latency", 0.002, "s")]

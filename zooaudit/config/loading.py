@@ -65,9 +65,13 @@ def _conflicts(config: Config) -> Iterator[str]:
     """Mistakes that involve more than one key."""
     names = [source.name for source in config.sources]
     yield from (f"two sources are named `{name}`; give each its own `name`." for name in names if names.count(name) > 1)
-    for block in config.artifacts:
-        if block.get("source", "") not in ("", *names):
-            yield f"an [[artifact]] names the unknown source `{block['source']}`{nearest(block['source'], names)}"
+    named = {
+        "an [[artifact]]": [block.get("source") for block in config.artifacts],
+        "a [[results]] block": [block.get("source") for block in config.results],
+    }
+    for block, sources in named.items():
+        for source in (source for source in sources if source and source not in names):
+            yield f"{block} names the unknown source `{source}`{nearest(source, names)}"
     if config.mail.host and not (config.mail.to or config.owner_addresses):
         yield "[mail] has a `host` but nobody to write to; add `to`."
 

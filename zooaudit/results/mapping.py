@@ -10,6 +10,7 @@ from typing import Any
 
 from zooaudit.reading.header import column_name
 
+_WILD = re.compile(r"(\*|\{[A-Za-z_][A-Za-z0-9_]*\})")
 SETTINGS = (
     *("results", "metrics", "units", "higher_is_better", "decimal", "date_order", "timezone"),
     *("columns", "identity_columns", "unit", "metric"),
@@ -63,15 +64,17 @@ def key(name: str) -> str:
 
 
 def is_pattern(text: str) -> bool:
-    return bool(re.search(r"\*|\{\w+\}", text))
+    return bool(_WILD.search(text))
 
 
 @lru_cache(maxsize=1024)
 def pattern(text: str) -> re.Pattern[str]:
     """For headers and cells: `*` is any text, and `{name}` is any text that is kept under that name."""
-    pieces = re.split(r"(\*|\{\w+\})", text)
-    wild = [".*" if piece == "*" else f"(?P<{piece[1:-1]}>.+?)" for piece in pieces[1::2]]
-    return re.compile("".join(re.escape(a) + b for a, b in zip(pieces[::2], [*wild, ""], strict=True)), re.I | re.S)
+    pieces = _WILD.split(text)
+    for place, piece in enumerate(pieces):
+        is_capture = place % 2 and piece != "*" and not any(f"(?P<{piece[1:-1]}>" in each for each in pieces[:place])
+        pieces[place] = f"(?P<{piece[1:-1]}>.+?)" if is_capture else ".*" if place % 2 else re.escape(piece)
+    return re.compile("".join(pieces), re.I | re.S)
 
 
 def allows(rules: Iterable[str], cell: str) -> bool:

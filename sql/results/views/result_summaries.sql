@@ -2,11 +2,11 @@
 -- results: Rows that have a value.
 -- failures: Rows that failed instead.
 -- fastest_s: The shortest of its times; NULL if it has none.
--- slowest_s: The longest of its times.
+-- slowest_s: The longest of its times; NULL for a page, which may well tell how long training took.
 -- highest_accuracy: The highest accuracy that it gives in %.
 -- first_year: Year of its oldest dated row; NULL if no row has a date.
 -- days_ahead: Days from the run that first saw the file to its newest dated row; negative for the past.
--- undated_share: Share of its rows that have no date; NULL if none has one, or if it has under 20 rows.
+-- undated_share: Share of its rows that have no date; NULL for a page, if none has one, or if it has under 20 rows.
 -- kept_share: Its rows as a share of those of the version before, at most 1; NULL if that had under 100.
 CREATE VIEW measurement_summaries AS
 WITH parts AS (
@@ -23,12 +23,12 @@ WITH parts AS (
     GROUP BY version_id, source, lineage, seq
 )
 SELECT source, path, sum(results)::BIGINT AS results, sum(all_rows - results)::BIGINT AS failures,
-       min(fastest_s) AS fastest_s, max(slowest_s) AS slowest_s, max(highest) AS highest_accuracy,
+       min(fastest_s) AS fastest_s, max(slowest_s) FILTER (NOT is_page) AS slowest_s, max(highest) AS highest_accuracy,
        year(min(first_at)) AS first_year,
        date_diff('day', max(greatest(r.as_of, r.started_at)), max(last_at)) AS days_ahead,
-       if(sum(dated_rows) > 0 AND sum(all_rows) >= 20, 1 - sum(dated_rows) / sum(all_rows), NULL) AS undated_share,
+       if(sum(dated_rows) FILTER (NOT is_page) > 0 AND sum(all_rows) >= 20, 1 - sum(dated_rows) / sum(all_rows), NULL) AS undated_share,
        if(max(rows_before) >= 100, least(sum(all_rows) / max(rows_before), 1), NULL) AS kept_share
-FROM store.timeline v
+FROM (SELECT *, format = 'measurements-page' AS is_page FROM store.timeline) v
 JOIN store.result_parts USING (content_id)
 JOIN parts USING (part_id)
 JOIN volumes USING (version_id)
