@@ -157,15 +157,15 @@ def _attributes(use: Use, schema: Schema, what: str) -> Iterator[Objection]:
 
 def _counts(use: Use, schema: Schema, what: str) -> Iterator[Objection]:
     sides = (
-        ("input", use["inputs"], schema.inputs, *schema.counts[:2]),
-        ("output", use["outputs"], schema.outputs, *schema.counts[2:]),
+        ("input", use["inputs"], schema.inputs, schema.counts[:2]),
+        ("output", use["outputs"], schema.outputs, schema.counts[2:]),
     )
-    for side, types, formals, low, high in sides:
+    for side, types, formals, (low, high) in sides:
         if not low <= len(types) <= high:
             bound = f"at least {low}" if len(types) < low else f"at most {high}"
             yield Objection(f"{side}_count", use["op_type"], f"{what} has {len(types)} {side}s, but must have {bound}")
         for written, formal in zip(types, formals, strict=False):
-            if written == ABSENT and formal.count == "1":
+            if written == ABSENT and formal.number == "1":
                 yield Objection(f"{side}_count", use["op_type"], f"{what} requires its {side} {formal.name}")
 
 
@@ -180,7 +180,7 @@ def _types(use: Use, schema: Schema, what: str) -> Iterator[Objection]:
         if written not in schema.allowed(formal):
             yield Objection("wrong_type", use["op_type"], f"{what} does not take {written} as its input {formal.name}")
             return
-        if written != wanted and formal.count != "mixed":
+        if written != wanted and formal.number != "mixed":
             names = first.name if first == formal else f"{first.name} and {formal.name}"
             message = f"{what} needs one type for {names}, but has {wanted} and {written}"
             yield Objection("wrong_type", use["op_type"], message)

@@ -22,7 +22,7 @@ class Formal(NamedTuple):
 
     name: str
     type: str  # a type, or a variable in the schema's `types`
-    count: str  # 1; ? if optional; * for many of one type; mixed for many of any types
+    number: str  # 1; ? if optional; * for many of one type; mixed for many of any types
 
 
 class Schema(NamedTuple):
@@ -97,7 +97,9 @@ def schemas(release: str, key: str) -> tuple[Schema, ...]:
 def _schemas(release: str, key: str) -> tuple[Schema, ...]:
     found = []
     for entry in _entries(release, key, "schemas"):
-        formals = {side: tuple(_formal(each) for each in entry.get(side, ())) for side in ("inputs", "outputs")}
+        formals: dict[str, Any] = {
+            side: tuple(_formal(each) for each in entry.get(side, ())) for side in ("inputs", "outputs")
+        }
         found.append(Schema(**entry | formals))
     return tuple(sorted(found, key=lambda each: each.since))
 

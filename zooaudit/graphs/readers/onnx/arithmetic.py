@@ -84,7 +84,7 @@ def evaluate(node: Node) -> None:
             for value, result in zip(node.outputs, _results(node), strict=False):
                 dtype = helper.tensor_dtype_to_np_dtype(value.data_type)
                 if dtype.kind in "biuf":
-                    value.array = np.asarray(result).astype(dtype).reshape(value.shape)  # type: ignore[arg-type]
+                    value.array = np.asarray(result).astype(dtype).reshape(value.shape)
     except _FAILURES:
         return
 

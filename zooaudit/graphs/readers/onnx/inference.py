@@ -65,7 +65,8 @@ class Inference:
                 self._settle(value, result.type)
                 value.array = result.array
             return
-        found, shapes = {}, ()
+        found: dict[int, TypeProto] = {}
+        shapes: Sequence[Shape | None] = ()
         is_known = all(value.type is not None for value in node.inputs if value)
         if node.schema and node.schema.has_type_and_shape_inference_function:
             found = self._standard(node, node.schema, node.inputs) if is_known else {}

@@ -42,7 +42,7 @@ def _einsum(node: Node, s: Shapes, attrs: Attrs) -> int | None:
 
 def _recurrent(_: Node, s: Shapes, attrs: Attrs) -> int:
     """At each step, every sequence of the batch meets every weight once."""
-    return prod(s[0][:2]) * (prod(s[1]) + prod(s[2]))  # type: ignore[no-any-return]
+    return prod(s[0][:2]) * (prod(s[1]) + prod(s[2]))
 
 
 def _attention(node: Node, s: Shapes, attrs: Attrs) -> Any:

@@ -56,7 +56,7 @@ def _schema(key: str, opset: int | None) -> Schema | None:
 def output_type(node: Node, port: int, opset: int | None) -> TypeProto | None:
     """That of an input with the same type variable, else the only one allowed, else what an attribute says."""
     schema = _schema(onnxruntime.operator_key(node.domain, node.op_type), opset)
-    if schema is None or (formal := formal_at(schema.outputs, port)).count == "mixed":
+    if schema is None or (formal := formal_at(schema.outputs, port)).number == "mixed":
         return None
     for slot, value in enumerate(node.inputs if schema.inputs else ()):
         if value and formal_at(schema.inputs, slot).type == formal.type and formal.type in schema.types:

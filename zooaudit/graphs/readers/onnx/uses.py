@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import orjson
 from onnx import AttributeProto, ModelProto, defs, shape_inference
@@ -64,7 +65,8 @@ def _use(node: Node, opset: int | None, removable: bool) -> Use:
 
 def _function(node: Node, graph: Graph) -> Function | None:
     """Reads the standard's function for the node as a model of its own, which calls it once with the node's types."""
-    if (schema := node.schema) is None:
+    schema: Any = node.schema  # the stubs lack its functions
+    if schema is None:
         return None
     opset, depends = graph.opsets.get(node.domain, defs.onnx_opset_version()), schema.has_context_dependent_function
     versions = schema.context_dependent_function_opset_versions if depends else schema.function_opset_versions
