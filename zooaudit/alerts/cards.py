@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from zooaudit.alerts.charts import Chart, chart
 from zooaudit.alerts.news import Finding, Group, Incident
-from zooaudit.alerts.prose import command, in_words, plain
+from zooaudit.alerts.prose import Command, command, in_words, plain
 from zooaudit.core.times import utc
 from zooaudit.core.wording import change, clip, counted, duration, quantity, safe
 
@@ -105,7 +105,7 @@ class Card:
     incident: Incident
     label: str
     parts: list[Part]
-    commands: list[tuple[str, str]]
+    commands: list[tuple[str, Command]]
     charts: list[Chart]
     figures: list[tuple[str, Figures]]
     """Those of its first part, each with a short name."""

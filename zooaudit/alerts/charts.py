@@ -79,7 +79,7 @@ def chart(series: Series, silent_until: datetime | None = None) -> Chart:
         [Mark(at, label) for label, at in days.items()],
         None if baseline is None else Mark(y(baseline), quantity(baseline, unit)),
         Mark(y(last_value), quantity(last_value, unit)),
-        (y(baseline + spread), round(y(baseline - spread) - y(baseline + spread), 1)) if spread else None,
+        (y(baseline + spread), round(y(baseline - spread) - y(baseline + spread), 1)) if baseline and spread else None,
         Mark(max(x(first_bad_at), 0), f"{first_bad_at:%b} {first_bad_at.day}") if first_bad_at else None,
         x(last_at) if end > last_at else None,
         [Mark(x(at), f"{old} → {new}") for (*_, old), (at, _, new) in pairwise(points) if old and new and old != new],
