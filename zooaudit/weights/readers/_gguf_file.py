@@ -137,7 +137,8 @@ def _require_sound_places(file: OnePass, tensors: list[Stored], alignment: int) 
 
 def read(source: Input) -> Rows:
     contents = yield from _checkpoint.gather(source)
-    splits = [row for each in (source, *source.companions.values()) for row in each.survey.rows(Split)]
+    surveys = source.survey, *(each.survey for each in source.companions.values())
+    splits = [row for each in surveys for row in each.rows(Split)]
     if splits:
         _require_all_splits(splits, len(contents.tensors))
     stated = contents.metadata.get("general.file_type")

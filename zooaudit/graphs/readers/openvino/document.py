@@ -62,7 +62,7 @@ def _port(port: Element) -> Record:
 
 def _info(element: Element | None, prefix: str) -> dict[str, str]:
     """Older releases name an entry by its tag, and newer ones by `name`."""
-    found = {}
+    found: dict[str, str] = {}
     for child in () if element is None else element:
         key = prefix + child.get("name", child.tag)
         found |= {key: child.attrib["value"]} if "value" in child.attrib else _info(child, f"{key}.")

@@ -73,7 +73,8 @@ def survey_zip(file: OnePass) -> Rows:
 def survey_older_form(file: OnePass) -> Rows:
     """Five pickles: a magic number, a version, the system, the object, and the keys of the storages that follow."""
     yield layout("pickles")
-    cursor, sizes = Cursor(file, "its pickles"), {}
+    cursor = Cursor(file, "its pickles")
+    sizes: dict[str, int] = {}
 
     def follow(pickles: Pickles) -> list[Any]:
         found = [pickles.follow(cursor) for _ in range(5)]
