@@ -1,6 +1,7 @@
 """The subjects that a zoo holds, and their readers and tables."""
 
 import importlib
+import importlib.util
 import pkgutil
 from functools import cache
 
@@ -9,7 +10,7 @@ from zooaudit.operators.rows import Workload
 from zooaudit.reading.contract import Reader
 from zooaudit.store.subject import Subject
 
-NAMES = ("graphs", "weights", "catalogs", "tuning", "profiles", "results")
+NAMES = ("graphs", "weights", "catalogs", "tuning", "profiles", "results", "packages")
 """In the order in which their derived tables are updated."""
 
 _DECLARED: list[Subject] = [importlib.import_module(f"zooaudit.{name}.subject").SUBJECT for name in NAMES]
@@ -33,7 +34,7 @@ def readers() -> dict[str, Reader]:
     with an underscore is a helper.
     """
     found: list[Reader] = []
-    for name in NAMES:
+    for name in (name for name in NAMES if importlib.util.find_spec(f"zooaudit.{name}.readers")):
         package = importlib.import_module(f"zooaudit.{name}.readers")
         for entry in pkgutil.iter_modules(package.__path__):
             if not entry.name.startswith("_"):

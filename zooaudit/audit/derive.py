@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.config.settings import Config
 from zooaudit.core.ids import digest
+from zooaudit.inventory import update as inventory
 from zooaudit.operators.landing import land_runtimes, tables_digest
 from zooaudit.store import clock
 from zooaudit.store.database import transaction
@@ -24,6 +25,8 @@ def fingerprints(con: DuckDBPyConnection, config: Config) -> dict[str, str]:
         FROM store.versions v JOIN store.contents USING (content_id) LEFT JOIN store.files f USING (source, path)
         GROUP BY ALL ORDER BY ALL"""
     ).fetchall()
+    if packages := inventory.package_fingerprint(con):
+        kinds.append(("package", packages))
     accepts = con.execute("SELECT count(*) FROM store.incident_events WHERE event = 'accepted'").fetchall()
     ours = sql.folder("derive"), sql.folder("views"), tables_digest()
     rules = digest(config.judgement, accepts, clock.state(con), *ours)
@@ -38,3 +41,4 @@ def derive(con: DuckDBPyConnection, config: Config, state: State) -> None:
         for subject in SUBJECTS.values():
             if subject.derive:
                 subject.derive(con, config, state)
+        inventory.update(con, config, state)

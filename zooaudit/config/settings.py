@@ -157,6 +157,12 @@ def _with_limit(budget: BudgetConfig) -> BudgetConfig:
 
 
 @dataclass(frozen=True)
+class PolicyConfig:
+    licenses: Annotated[tuple[Text, ...], ONE_OR_MORE] | None = None
+    """The licences that a model may have, as SPDX ids or as cards write them. Any other, or none, is a finding."""
+
+
+@dataclass(frozen=True)
 class MailConfig:
     host: Text | None = None
     """The SMTP server."""
@@ -231,6 +237,8 @@ class Settings:
     """Old name = new name, so that a series goes on across a rename."""
     budgets: tuple[Annotated[BudgetConfig, Checked(_with_limit)], ...] = field(default=(), metadata={"alias": "budget"})
     """A limit on the newest value of the series that match. It alerts at once."""
+    policy: PolicyConfig = field(default_factory=PolicyConfig)
+    """Rules that every model must keep."""
     mail: MailConfig = field(default_factory=MailConfig)
     """Without `host`, mail is written as .eml files to WAREHOUSE/outbox/."""
     chats: tuple[NotifyConfig, ...] = field(default=(), metadata={"alias": "notify"})
@@ -275,7 +283,9 @@ class Config(Settings):
     def judgement(self) -> str:
         """A hash of the settings that can change what is concluded from the same rows."""
         sources = [(source.name, source.patterns, source.timezone) for source in self.sources]
-        return digest(sources, self.artifacts, self.aliases, self.budgets, self.checks, self.metrics)
+        return digest(
+            sources, self.artifacts, self.aliases, self.budgets, self.checks, self.metrics, self.policy.licenses
+        )
 
     def require_sources(self) -> None:
         if not self.sources:

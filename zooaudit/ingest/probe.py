@@ -12,7 +12,7 @@ from zooaudit.reading.input import over_limit
 from zooaudit.reading.survey import Survey
 from zooaudit.reading.surveying import survey_file
 from zooaudit.sources.base import Archived, Entry, Replaced, Source, Unreachable
-from zooaudit.subjects import readers
+from zooaudit.subjects import SUBJECTS, readers
 
 CHUNK_BYTES = 16 * MIB
 BEING_WRITTEN = Problem(
@@ -82,6 +82,7 @@ def _probe(source: Source, limits: Limits, request: Request) -> Probe:
                 probe = Probe(entry, sha256, identity, marks, checksums)
             else:
                 probe = _surveyed(raw, entry, identity, limits)
+            probe = probe._replace(survey=probe.survey or _description(raw, entry))
             after = source.as_opened(entry, raw)
     except Unreachable:
         raise
@@ -102,6 +103,15 @@ def _surveyed(raw: BinaryIO, entry: Entry, identity: Identity, limits: Limits) -
     name = entry.path.rpartition("/")[2].removesuffix(".gz")
     named = list(reader.named(name, survey)) if reader and reader.named else []
     return Probe(entry, sha256, identity, survey=survey.text, named=named or None)
+
+
+def _description(raw: BinaryIO, entry: Entry) -> str | None:
+    for subject in SUBJECTS.values():
+        if subject.describe:
+            raw.seek(0)
+            if found := subject.describe(entry.path.rpartition("/")[2], raw, entry.size):
+                return found
+    return None
 
 
 def sha256_of(raw: BinaryIO, size: int) -> str:

@@ -45,7 +45,8 @@ def identify(
         if pointer.has_conflict:
             return _rejected("unrecognised", "a Git LFS pointer with a merge conflict in it")
         problem = Rejected("lfs_pointer", "a Git LFS pointer, not the file itself: run `git lfs pull`").problem
-        return Identity(problem=problem._replace(text=pointer.sha256 and f"oid sha256:{pointer.sha256}"))
+        stated = pointer.sha256 and f"oid sha256:{pointer.sha256}\nsize {pointer.size}"
+        return Identity(problem=problem._replace(text=stated))
     plain = all(wrapper.name == "bom" for wrapper in wrappers)
     is_page = bool(_HTML.match(text))
     heads = [] if is_page else [(offset, Opening(text[offset:], settings)) for offset in _starts(text)]

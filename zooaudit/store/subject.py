@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from duckdb import DuckDBPyConnection
 
@@ -26,3 +27,6 @@ class Subject:
     share_rows: Callable[[DuckDBPyConnection, Sequence[int]], int] | None = None
     """Is given its contents that have just landed, in the same transaction. It may put their rows in
     `store.borrowed_parts` where an earlier version has them, and returns how many that saved."""
+    describe: Callable[[str, BinaryIO, int], str | None] | None = None
+    """Is given the name, the bytes and the size of each changed file that has no survey, whatever its format. What it
+    returns is kept as that file's survey."""
