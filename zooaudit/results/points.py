@@ -25,4 +25,7 @@ def update_points(con: DuckDBPyConnection) -> None:
 
 def _run(con: DuckDBPyConnection, *scripts: str, **values: object) -> list[tuple[Any, ...]]:
     """The rows of the last statement."""
-    return [sql.run(con, sql.folder("derive")[name], values) for name in scripts][-1]
+    rows: list[tuple[Any, ...]] = []
+    for name in scripts:
+        rows = sql.run(con, sql.folder("derive")[name], values)
+    return rows

@@ -10,7 +10,7 @@ from typing import BinaryIO, TypeVar
 
 import huggingface_hub as hub
 from huggingface_hub import constants, errors
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]  # both are public
 
 from zooaudit.config.settings import SourceConfig
 from zooaudit.core.rows import Problem
