@@ -152,7 +152,7 @@ CREATE TABLE store.timeline (
 -- Defects inside files.
 CREATE TABLE store.problem_rows (
     part_id BIGINT NOT NULL,  -- The part of a content that the row was read from.
-    code VARCHAR NOT NULL,  -- Stable name of the kind of problem; bad_line for a line that could not be used.
+    code VARCHAR NOT NULL,  -- What is wrong, as a code; the formats page lists them all.
     message VARCHAR NOT NULL,  -- What is wrong.
     line BIGINT,  -- Its line, from 1.
     pointer VARCHAR,  -- Its JSON pointer or column.

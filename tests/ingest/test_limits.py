@@ -54,7 +54,7 @@ def packed(file, head, filler, megabytes):
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs /proc")
 def test_each_limit_holds_under_a_memory_cap(zoo, tmp_path):
     graph = '{"nodes": [{"op": "null", "name": "data", "inputs": []}], "arg_nodes": [0], "heads": [[0, 0]], "x": '
-    sparse(zoo.files / "file", record(), 40 * 2**30)
+    sparse(zoo.files / "file", record(), 300 * 2**30)
     sparse(zoo.files / "line", record(), 450 * MIB)
     sparse(zoo.files / "document", graph + " " * 70_000, 450 * MIB)
     packed(zoo.files / "ratio", record().encode(), b"\n", 80)

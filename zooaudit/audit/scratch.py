@@ -97,6 +97,7 @@ class Scratch:
         self._added += 1
         self._settings = {"match": ("**",)}
         land_runtimes(self.con, [name])
+        self.con.execute("DELETE FROM store.files")  # a file that still stood there would count as the newest version
         side = Side(name, number(name, self._added), "catalog", "built-in", "ok", [])
         values = {"id": side.version_id, "source": SOURCE, "path": PATH, "now": now(), "order": self._added}
         sql.run(self.con, sql.folder("derive")["runtime_as_catalog"], values)

@@ -12,7 +12,7 @@ Positive = Annotated[int, Gt(0)]
 
 @dataclass(frozen=True)
 class Limits:
-    file_bytes: Positive = 32 * GIB
+    file_bytes: Positive = 256 * GIB
     """The size of an artifact."""
     document_bytes: Positive = GIB
     """The size of a text file that has to be held in memory whole."""
