@@ -64,7 +64,7 @@ def assign(con: DuckDBPyConnection, last_incident: int) -> int:
 def _fewer(causes: Sequence[list[Slowdown]]) -> Iterator[list[Slowdown]]:
     """The worst first."""
     on_day = Counter[int]()
-    rests = defaultdict(list)
+    rests: dict[int, list[Slowdown]] = defaultdict(list)
     for group in sorted(causes, key=lambda group: -max(each.size for each in group)):
         day = min(each.day for each in group)
         on_day[day] += 1
