@@ -38,3 +38,13 @@ def test_an_accuracy_log_is_not_damaged():
 def test_a_summary_cut_before_its_verdict_is_rejected():
     result = read(MLPERF.partition("00000\n")[0])
     assert (result.status, result.problems[-1].code) == ("rejected", "cut_short")
+
+
+def test_the_server_scenario_also_gives_its_tail_latency():
+    server = MLPERF.replace("SingleStream", "Server").replace(HEADLINE, "Completed samples per second : 9")
+    assert results(server.replace("90.00", "99.00"))[1:] == [("scenario=Server", "latency_p99", 0.0025, "s", False)]
+
+
+def test_two_systems_in_one_file_are_two_series():
+    variants = [row[0] for row in results(MLPERF + MLPERF.replace("TinySUT", "Other"))]
+    assert variants == ["scenario=SingleStream,sut=TinySUT", "scenario=SingleStream,sut=Other"]

@@ -15,9 +15,12 @@ WITH successes AS (
 ), newest_failures AS (
     SELECT f.*, s.series_id, s.last_good_at, s.is_test, min(f.measured_at) OVER one AS since
     FROM store.failures f
+    JOIN store.timeline v USING (version_id)
     LEFT JOIN successes s
         ON (s.model, s.device, s.runtime, s.variant, s.metric) = (f.model, f.device, f.runtime, f.variant, f.metric)
     WHERE s.last_good_at IS NULL OR f.measured_at > s.last_good_at
+       -- In a table, a value beside a failure may be a retry that worked. From a harness, both are repetitions.
+       OR (f.measured_at = s.last_good_at AND NOT starts_with(v.format, 'measurements'))
     WINDOW one AS (PARTITION BY f.model, f.device, f.runtime, f.variant, f.metric)
     QUALIFY f.measured_at = max(f.measured_at) OVER one
 ), failing AS (

@@ -79,6 +79,8 @@ class Clock:
         raise ValueError(f"{text[:80]!r} is not a date or time")
 
     def _parse(self, text: str) -> date | None:
+        if re.fullmatch(r"20\d{6}[-_]\d{6}", text):
+            return datetime.fromisoformat(f"{text[:8]}T{text[9:]}")
         if _NUMBER.fullmatch(text):
             return _from_number(text.replace(",", "."))
         if found := _YEAR_FIRST.fullmatch(text):

@@ -3,7 +3,7 @@
 title, notes   for the formats page
 recognise      lists of keys, any one of which a file must have in full: the columns of a table or of rows of JSON, or
                paths such as `benchmarks.stats.median`, in which lists take no step and `*` is any text
-schemas        optional: one for the whole document, and one for each row
+schemas        optional: one for the whole document (or for the header of a table), and one for each row
 settings       optional: settings that the tool's output needs, such as its `timezone`
 may_be_open    optional: the tool leaves its JSON array open when a run fails
 version        optional: as `Reader.version`
@@ -59,6 +59,7 @@ class BuiltIn:
         source.settings = {**source.settings, **self.settings}
         mappings = [from_block(block) for block in source.settings.get("results") or self.results]
         if not _is_json(source.head):
+            yield from self._checked(dict.fromkeys(filter(None, source.head.header.written), ""))
             is_page = pages.may_have_tables(source.head.text)
             yield from measure(source, partial(containers.of_page if is_page else containers.of_rows, mappings))
         elif self.may_be_open:
@@ -73,15 +74,18 @@ class BuiltIn:
             else:
                 yield no_results("it lists no benchmarks")
 
-    def _validated(self, source: Input, mappings: list[Mapping], found: list[containers.Found]) -> Iterator[Any]:
-        """Yields the fields, and adds the tables to `found`. A bad row costs that row alone."""
-        document, _ = nested.load(source)
+    def _checked(self, document: Any) -> Rows:
         for rules in map(schema, self.schemas[:1]):
             fields = Fields(rules)
             fields.observe(document)
             yield from fields.fields()
             if violation := rules.violation(without_nan(document)):
                 raise Rejected.because(violation)
+
+    def _validated(self, source: Input, mappings: list[Mapping], found: list[containers.Found]) -> Iterator[Any]:
+        """Yields the fields, and adds the tables to `found`. A bad row costs that row alone."""
+        document, _ = nested.load(source)
+        yield from self._checked(document)
         for mapping in mappings:
             records = containers.records(mapping, document)
             for rules in map(schema, self.schemas[1:] if not source.settings.get("results") else ()):

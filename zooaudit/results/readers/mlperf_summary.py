@@ -1,6 +1,7 @@
 """The summary that MLPerf's load generator writes. Gives a `Measurement` for each headline result of a run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, Opening, to_json
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.results.readers._harness import no_results
+from zooaudit.results.readers._harness import no_results, result
 from zooaudit.results.rows import Measurement
 
 TITLE = "MLPerf Results Summary"
@@ -20,6 +21,12 @@ _ONLY_ENDING = re.compile(rb"(No|\d+) warnings? encountered[^\n]*\s+(No|\d+) err
 _PERCENTILE = re.compile(r"(\d+(?:\.\d+)?)th (first token )?percentile latency \(ns\)")
 _RATE = re.compile(r"(completed |scheduled )?(samples|tokens) per second( \(inferred\))?")
 _NUMBER = re.compile(r"-?(\d+(\.\d+)?(e[-+]?\d+)?|nan|inf)", re.ASCII)
+_SERVER_LIMITS = {
+    "99.00 percentile latency (ns)": "latency_p99",
+    "99.00 percentile first token latency (ns)": "first_token_latency_p99",
+    "99.00 percentile time to output token (ns)": "token_latency_p99",
+}
+"""The Server scenario runs at a set rate, so a slowdown shows in these and not in its headline."""
 _ABOUT = ("SUT name", "Scenario", "Mode")
 
 
@@ -39,14 +46,18 @@ def matches(head: Opening) -> bool:
 def read(source: Input) -> Rows:
     rules = schema("mlperf-summary")
     shape, problems, usable = Fields(rules), [], 0
-    for run in _runs(source):
+    runs = _runs(source)
+    systems = defaultdict(set)
+    for run in runs:
+        systems[run.results.get("Scenario")].add(run.results.get("SUT name"))
+    for run in runs:
         shape.observe({key: run.results[key] for key in (*_ABOUT, "Result is") if key in run.results})
         if "Result is" not in run.results:
             problems.append(Problem("cut_short", "the summary ends before its `Result is` line", run.line))
         elif violation := rules.violation(run.results, run.line):
             problems.append(violation)
         elif "accuracy" not in run.results["Mode"].lower():
-            for row in _measurements(run):
+            for row in _measurements(run, names_system=len(systems[run.results["Scenario"]]) > 1):
                 if isinstance(row, Problem):
                     problems.append(row)
                 else:
@@ -81,12 +92,13 @@ def _runs(source: Input) -> list[Run]:
     return runs
 
 
-def _measurements(run: Run) -> Iterator[Measurement | Problem]:
+def _measurements(run: Run, *, names_system: bool) -> Iterator[Measurement | Problem]:
     results, verdict = run.results, None
     if results["Result is"] != "VALID":
         unmet = [key.removesuffix(" satisfied").lower() for key, value in results.items() if value == "NO"]
         verdict = f"INVALID: not satisfied: {', '.join(unmet)}" if unmet else "INVALID"
     variant = "scenario=" + results["Scenario"].replace(" ", "")
+    variant += f",sut={results['SUT name']}" if names_system else ""
     extra = to_json({"SUT name": results["SUT name"], "Mode": results["Mode"], **run.stats})
     if not run.headlines:
         yield Problem("schema_violation", "the summary has a verdict but no result above it", run.line)
@@ -101,6 +113,9 @@ def _measurements(run: Run) -> Iterator[Measurement | Problem]:
         value = None if failure else unit.convert(float(text))
         row = Measurement(line, None, None, None, variant, metric, value, unit.name, unit.name != "s")
         yield row._replace(failure=failure, extra=extra)
+    for key, metric in _SERVER_LIMITS.items() if results["Scenario"] == "Server" and not verdict else ():
+        if _NUMBER.fullmatch(text := run.stats.get(key, "")):
+            yield result(metric, float(text), parse_unit("ns"))._replace(line=run.line, variant=variant, extra=extra)
 
 
 def _meaning(key: str) -> tuple[str, Unit] | None:
@@ -118,10 +133,11 @@ READER = Reader(
     notes=(
         "The scenario's headline results: `latency_p90` and the like, `throughput` and `token_throughput`. The "
         "scenario tells series apart; model, device and time come from the path. A run that is not VALID is a "
-        "failure. The additional statistics include queueing and are only kept in `extra`."
+        "failure. The Server scenario also gives its 99th percentiles; other statistics are kept in `extra`."
     ),
     schemas=("mlperf-summary",),
     matches=matches,
     read=read,
+    version=2,
     promised_by=r"mlperf_log_summary\.txt",
 )
