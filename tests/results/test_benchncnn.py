@@ -99,3 +99,8 @@ def test_an_error_of_ncnn_fails_the_next_row_only(printed, failed):
 
 def test_an_error_does_not_reach_the_next_run():
     assert not any(row.failure for row in read(f"{BENCHNCNN}vkQueueSubmit failed -4\n{BENCHNCNN}")[Measurement])
+
+
+def test_a_crash_is_reported_and_the_rows_before_it_land():
+    result = read(f"{BENCHNCNN}Segmentation fault (core dumped)\n")
+    assert (result.status, result.problems[0].line, len(result[Measurement])) == ("partial", 8, 2)

@@ -175,6 +175,17 @@ def test_bencher_knows_the_units_of_its_own_measures():
     assert read(json.dumps({"a": {"latency": {"value": 5, "unit": "ms"}}})).format != "bencher"
 
 
+def test_bencher_version_1_has_parameters_and_named_numbers():
+    entries = [
+        {"parameters": {"size": 1, "value": "x"}, "measures": {"latency": {"mean": 9e9, "median": 2e9}}},
+        {"parameters": {"size": 8}, "measures": {"latency": {"p99": 3e9}}},
+    ]
+    assert sorted(rows({"a": entries}, "model", "variant", "metric", "value")) == [
+        ("a", "size=1,value=x", "latency", 2),
+        ("a", "size=8", "latency_p99", 3),
+    ]
+
+
 def test_a_users_own_mapping_comes_first():
     block = {"rows": "results.*", "columns": {"model": "command"}, "values": {"mean": {"metric": "t", "unit": "s"}}}
     assert rows({"results": [h.COMMAND]}, "metric", "value", results=[block]) == [("t", 0.3)]

@@ -19,6 +19,8 @@ from zooaudit.results.measuring.times import Clock
 from zooaudit.results.rows import Measurement
 
 EVENTS = 5000
+CRASH = re.compile(r"Segmentation fault|core dumped|^Aborted|^Killed|^terminate called|Bus error|Illegal instruction")
+"""What a shell or the C++ library says when a program dies."""
 
 
 def key_paths(head: Opening, *, with_lists: bool = True) -> set[str]:

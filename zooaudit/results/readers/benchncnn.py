@@ -3,13 +3,14 @@
 import re
 from itertools import chain, pairwise
 
+from zooaudit.core.rows import Problem
 from zooaudit.core.units import parse_unit
 from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, Opening, decode, to_json
 from zooaudit.reading.tabular import COLOUR, bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.results.readers._harness import latency
+from zooaudit.results.readers._harness import CRASH, latency
 from zooaudit.results.rows import Measurement
 
 LONGEST_LINE = 1000
@@ -56,7 +57,7 @@ class Page:
     """Follows the Markdown around the runs to know whose they are."""
 
     def __init__(self) -> None:
-        self._fenced = False
+        self.is_fenced = False
         self._title: str | None = None
         self._heading: str | None = None
         self._above: str | None = None
@@ -64,12 +65,12 @@ class Page:
     @property
     def device(self) -> str | None:
         """Under a heading, the line above a fence is a remark. Outside a fence, a plain line may be any output."""
-        return self._heading or ((self._above or self._title) if self._fenced else None)
+        return self._heading or ((self._above or self._title) if self.is_fenced else None)
 
     def see(self, line: str) -> None:
         if line.startswith(("```", "~~~")):
-            self._fenced = not self._fenced
-        elif not self._fenced:
+            self.is_fenced = not self.is_fenced
+        elif not self.is_fenced:
             heading = _HEADING.fullmatch(line)
             name = (heading[2] if heading else line).strip("#*: ")
             if _NO_DEVICE.search(name):
@@ -114,6 +115,8 @@ def read(source: Input) -> Rows:
                 first_problem = first_problem or problem
                 yield problem
             error = None
+        elif CRASH.search(line) and not page.is_fenced and page.device is None:  # on a page, it is long known
+            yield Problem("cut_short", f"the run crashed, so later models were not measured: {line[:120]}", number)
         elif line:
             before = page.device
             page.see(line)

@@ -19,6 +19,7 @@ from zooaudit.results.rows import Measurement
 _START = re.compile(rb'\{\s*"results":\s*\{.*?_stderr,[\w-]+":', re.S)
 _SIGNS = ({"results", "configs", "n-shot"}, {"results", "versions", "config.num_fewshot"})
 _NO_SCORES = ("alias", "name", "samples", "sample_len", "sample_count", " ")
+_NAMES = ("pretrained", "model", "model_version", "model_name", "model_id", "path", "engine")
 _ARGUMENTS = ("dtype", "peft", "delta", "gguf_file", "quantization", "load_in_8bit", "load_in_4bit")
 """Those that make another model of it. No others are kept, since they may hold a token or a key."""
 
@@ -48,8 +49,8 @@ def _scores(document: dict[str, Any], words: Words, measured_at: int | None) -> 
     arguments = config.get("model_args") or {}
     if isinstance(arguments, str):
         arguments = dict(pair.strip().partition("=")[::2] for pair in arguments.split(","))
-    # `model_name` is random where the arguments name no model, and is the adapter's where there is one.
-    model = arguments.get("pretrained") or arguments.get("model") or arguments.get("path") or arguments.get("engine")
+    # The file's own `model_name` is the adapter's where there is one, and early releases lack it.
+    model = next(filter(None, map(arguments.get, _NAMES)), None)
     model = model or (None if "model_args" in config else document.get("model_name"))
     labels = {name: arguments.get(name) for name in _ARGUMENTS if str(arguments.get(name)) not in ("auto", "False")}
     labels["precision"] = str(labels.pop("dtype", None) or "").removeprefix("torch.")

@@ -12,7 +12,7 @@ from zooaudit.reading.contract import Reader, Rejected, Rows
 from zooaudit.reading.input import Input, Opening
 from zooaudit.reading.tabular import COLOUR, bad_line
 from zooaudit.reading.validation import schema
-from zooaudit.results.readers._harness import no_results, without_nan
+from zooaudit.results.readers._harness import CRASH, no_results, without_nan
 from zooaudit.results.readers.google_benchmark.entries import LINE, Entry, measurements
 
 _DATE = r"\d{2,4}[-/]\d\d[-/]\d{2,4}[-T ]\d\d:\d\d:\d\d(?:Z|[-+]\d\d:\d\d)?"
@@ -25,7 +25,6 @@ _TIMED = re.compile(
 )
 _NOT_RUN = re.compile(r"(\S.*?) +(ERROR OCCURRED|SKIPPED): '(.*?)'?")
 _DAMAGED = re.compile(r"\S+ +\S+ [num]?s +\S+ [num]?s\b|\S+  +[\d.]+( [num]?s?( +[\d.]+( [num]?s?)?)?)?$")
-_CRASH = re.compile(r"Segmentation fault|core dumped|^Aborted|^Killed|^terminate called|Bus error|Illegal instruction")
 _NO_TIME = re.compile(r".+_(BigO|RMS)")
 _TEXTS = ("name", "time_unit", "label", "error_message")
 
@@ -73,7 +72,7 @@ def _parts(source: Input, header: str, parse: Parser) -> Iterator[str | Entry | 
                 yield bad_line(number, str(error)[:200], text)
                 continue
             if entry is None:
-                if _CRASH.search(text):
+                if CRASH.search(text):
                     yield Problem("cut_short", f"the program crashed: {text[:120]}", number)
             elif violation := rules.violation(without_nan(entry)):
                 yield bad_line(number, violation.message, text)
