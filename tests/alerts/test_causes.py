@@ -34,6 +34,10 @@ ONE, OTHER = slower("a", "cpu", "ort"), "b is slower on gpu/tvm"
         ),
         (slower("a") + slower("b", "gpu", "tvm"), ["a is slower on all 3 devices", OTHER]),
         (slower(devices="cpu") + slower("b", "gpu", "tvm"), ["All 8 models are slower on cpu", OTHER]),
+        (
+            slower("a", "cpu", "tvm", suspects=["with x 2"]) + slower("b", "gpu", "tvm", suspects=["with x 2"]),
+            ["a is slower on cpu/tvm with x 2", f"{OTHER} with x 2"],
+        ),
         # Two models can share a device by chance.
         (slower("ab", "gpu", "tvm"), ["a is slower on gpu/tvm", OTHER]),
         (

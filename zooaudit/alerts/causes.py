@@ -139,7 +139,8 @@ def _strength(trait: Trait, day: int, group: Sequence[Slowdown], fleet: Fleet) -
     if trait[0] == "model":
         explains = len(on_time) > 1 or len(group) > 2 or any(each.is_creep for each in group)
     elif trait[0] == "suspect":
-        explains = len(on_time) > 1
+        # A new version reaches hundreds of series, so two on different devices can meet it by chance.
+        explains = len(on_time) > (1 if len({each.series.device for each in on_time}) == 1 else 2)
     else:
         is_most = models > 1 and 2 * len(group) > len(fleet.having(trait, group))
         explains = is_most and models >= FEWEST_MODELS if trait[0] == "runtime" else is_most or models >= FEWEST_MODELS
