@@ -73,10 +73,22 @@ Concurrency,Inferences/Second,Client Send,Server Queue,Client Recv,p50 latency,p
 """
 
 LLAMA = {
-    "build_commit": "abc1234", "build_number": 5000, "cpu_info": "Chip A", "gpu_info": "", "backends": "CPU",
-    "model_filename": "models/tinylm-q4_0.gguf", "model_type": "llama 1B Q4_0", "n_batch": 2048, "n_threads": 4,
-    "flash_attn": False, "n_prompt": 512, "n_gen": 0, "n_depth": 0, "test_time": "2026-03-04T01:30:00Z",
-    "avg_ts": 120.5, "stddev_ts": 1.5,
+    "build_commit": "abc1234",
+    "build_number": 5000,
+    "cpu_info": "Chip A",
+    "gpu_info": "",
+    "backends": "CPU",
+    "model_filename": "models/tinylm-q4_0.gguf",
+    "model_type": "llama 1B Q4_0",
+    "n_batch": 2048,
+    "n_threads": 4,
+    "flash_attn": False,
+    "n_prompt": 512,
+    "n_gen": 0,
+    "n_depth": 0,
+    "test_time": "2026-03-04T01:30:00Z",
+    "avg_ts": 120.5,
+    "stddev_ts": 1.5,
 }
 LLAMA_TABLE = """\
 | model         |     size | backend | threads | fa |        test |          t/s |
@@ -88,9 +100,20 @@ build: abc1234 (5000)
 """
 
 VLLM = {
-    "date": "20260304-013000", "backend": "vllm", "label": None, "model_id": "zoo/tinylm", "num_prompts": 10,
-    "request_rate": "inf", "max_concurrency": None, "duration": 4.0, "completed": 10, "failed": 0,
-    "request_throughput": 2.5, "output_throughput": 320.0, "mean_ttft_ms": 90.0, "median_ttft_ms": 50.0,
+    "date": "20260304-013000",
+    "backend": "vllm",
+    "label": None,
+    "model_id": "zoo/tinylm",
+    "num_prompts": 10,
+    "request_rate": "inf",
+    "max_concurrency": None,
+    "duration": 4.0,
+    "completed": 10,
+    "failed": 0,
+    "request_throughput": 2.5,
+    "output_throughput": 320.0,
+    "mean_ttft_ms": 90.0,
+    "median_ttft_ms": 50.0,
     "median_tpot_ms": 12.5,
 }
 

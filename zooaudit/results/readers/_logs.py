@@ -61,5 +61,7 @@ def measurements(runs: Sequence[Run], schema_name: str) -> Rows:
         ]
     if problems and not rows:
         raise Rejected.because(problems[0])
-    yield from rows or [no_results("nothing was timed")]
+    if not rows:
+        yield no_results("nothing was timed")
+    yield from rows
     yield from problems

@@ -69,7 +69,7 @@ def _counted(entries: list[Entry]) -> Iterator[tuple[str, str | None, Entry]]:
         elif "run_type" not in entry and f"{name.rpartition('_')[0]}_stddev" in names:
             is_statistic = entry.get("iterations") == _repetitions(entries, name.rpartition("_")[0])
             name, aggregate = (name.rpartition("_")[0], "other") if is_statistic else (name, None)
-        benchmark = entry.get("run_name", name), entry.get("family_index", 0)
+        benchmark = str(entry.get("run_name", name)), entry.get("family_index", 0)
         runs[benchmark][entry.get("aggregate_name") or aggregate].append(entry)
     # Two benchmarks may have one name. Their `family_index` moves when others are added, but their order stays.
     seen: Counter[str] = Counter()
