@@ -110,7 +110,7 @@ def test_compacting_keeps_every_row_and_the_next_run_goes_on(zoo, monkeypatch):
     tables = zoo.column("SELECT table_name FROM duckdb_tables() ORDER BY 1")
     before = {table: zoo.rows(f"FROM store.{table} ORDER BY ALL") for table in tables}
     size = (zoo.warehouse / "zoo.duckdb").stat().st_size
-    monkeypatch.setattr(warehouse, "COMPACTED_FROM_BYTES", 0)
+    monkeypatch.setattr(warehouse, "MOST_FREE_BYTES", 0)
     monkeypatch.setattr(warehouse, "MOST_FREE_SHARE", 0)
     with warehouse.writing(zoo.warehouse) as writer:
         writer.publish(3)

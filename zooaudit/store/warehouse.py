@@ -29,7 +29,8 @@ from zooaudit.store.faults import explained
 
 NAME = generations.NAME
 SPACE = "SELECT free_blocks, total_blocks, block_size FROM pragma_database_size() WHERE total_blocks > 0"
-COMPACTED_FROM_BYTES, MOST_FREE_SHARE = 12 * 2**20, 0.1
+MOST_FREE_BYTES, MOST_FREE_SHARE = 8 * 2**20, 0.1
+"""Over both, the file is compacted. Every run frees a few blocks, which the next one uses again."""
 
 
 class Writer:
@@ -70,7 +71,7 @@ class Writer:
             return False
         self.con.execute("CHECKPOINT")
         free, total, block = self.con.execute(SPACE).fetchall()[0]
-        if total * block > COMPACTED_FROM_BYTES and free > total * MOST_FREE_SHARE:
+        if free * block > MOST_FREE_BYTES and free > total * MOST_FREE_SHARE:
             self._compact()
         self.close()  # copying a file that is open would drop DuckDB's lock on it
         generations.publish(self.folder, self.file)
