@@ -119,6 +119,52 @@ def results(folder: Path, series: int, nights: range) -> None:
         _write(folder / f"results/{day}.csv", iter(["model,device,metric,value,unit,measured_at\n", *rows]))
 
 
+DOCUMENTS_CONFIG = """
+warehouse = "warehouse"
+
+[[source]]
+name = "zoo"
+url = "zoo"
+patterns = ["nightly/{date}/*"]
+
+[[results]]
+match = "**/*.yaml"
+rows = "models.*.devices.{device}"
+columns = { model = "models.name" }
+values.median = { metric = "latency", unit = "ms" }
+"""
+
+
+def result_documents(home: Path, series: int, nights: int) -> Path:
+    """A dated folder a night, with half of the series in a Markdown page and half in YAML. Returns the config."""
+    models = range(max(series // 20, 1))
+    for night in range(nights):
+        rng, folder = random.Random(night), home / f"zoo/nightly/{FIRST_NIGHT + timedelta(days=night)}"
+        page, document = ["# Results\n\n| model | device | latency (ms) |\n|---|---|---|\n"], ["models:\n"]
+        for model in models:
+            document.append(f"  - name: text{model}\n    devices:\n")
+            for device in range(10):
+                first, second = ((1 + (10 * model + device) % 97) * rng.gauss(1, 0.02) for _ in "12")
+                page.append(f"| vision{model} | device{device} | {first:.4f} |\n")
+                document.append(f"      device{device}:\n        median: {second:.4f}\n")
+        _write(folder / "vision.md", iter(page))
+        _write(folder / "text.yaml", iter(document))
+    (config := home / "zooaudit.toml").write_text(DOCUMENTS_CONFIG)
+    return config
+
+
+def results_table(file: Path, rows: int) -> Path:
+    """One CSV with up to 10,000 series, night after night."""
+    rng = random.Random(rows)
+    lines = (
+        f"model{n // 10 % 1000},device{n % 10},latency,{(1 + n % 97) * rng.gauss(1, 0.02):.4f},ms,"
+        f"{FIRST_NIGHT + timedelta(days=n // 10_000)}\n"
+        for n in range(rows)
+    )
+    _write(file, iter(["model,device,metric,value,unit,measured_at\n", *lines]))
+    return file
+
+
 def small_files(folder: Path, count: int) -> None:
     """One in ten is a tuning log, and the rest are no artifacts."""
     rng = random.Random(count)

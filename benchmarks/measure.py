@@ -4,6 +4,7 @@ import os
 import subprocess
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,8 +21,12 @@ class Cost(NamedTuple):
 
 
 def measure(*command: str | Path, repeats: int = 1) -> Cost:
-    """The least of each figure over the repeats, since noise only ever adds."""
-    return Cost(*map(min, zip(*(_once(command) for _ in range(repeats)), strict=True)))
+    return least(_once(command) for _ in range(repeats))
+
+
+def least(costs: Iterable[Cost]) -> Cost:
+    """The least of each figure, since noise only ever adds."""
+    return Cost(*map(min, zip(*costs, strict=True)))
 
 
 def _once(command: tuple[str | Path, ...]) -> Cost:

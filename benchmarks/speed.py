@@ -7,21 +7,25 @@ At full scale it takes about a quarter of an hour and 6 GB of temporary files. d
 
 import argparse
 import importlib.util
+import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 
 import generate
-from measure import Cost, measure
+from measure import Cost, least, measure
 
 from zooaudit import sql
 from zooaudit.audit.pipeline import audit
 from zooaudit.audit.run import opened
 from zooaudit.config.loading import load
+from zooaudit.flows.server import local_server
 from zooaudit.ingest.pools import worker_pools
 
 ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
@@ -30,6 +34,7 @@ import hashlib, pathlib, sys
 for file in pathlib.Path(sys.argv[1]).iterdir():
     hashlib.file_digest(file.open("rb"), "sha256")
 """
+READ_CSV = "import duckdb, sys; duckdb.execute('CREATE TABLE results AS FROM read_csv(?)', sys.argv[1:])"
 Row = tuple[str, str]
 
 
@@ -89,18 +94,57 @@ class Sitting:
         """CPU is that of `inspect`, which takes the same stages: a run's start-up varies by more than this work."""
         small, large = (generate.checkpoint(self.home / f"weights{n}", n) for n in (1000, self._scaled(4 * 10**9)))
         size = sum(file.stat().st_size for file in large.parent.iterdir())
-
-        def cpu_s(*command: str | Path) -> float:
-            more, less = (measure(*command, index.parent, repeats=3).cpu_s for index in (large, small))
-            return more - less
-
-        floor, mine = cpu_s(sys.executable, "-c", SHA256_ALONE), cpu_s(ZOOAUDIT, "inspect")
+        floor = _cpu_beyond(small.parent, large.parent, sys.executable, "-c", SHA256_ALONE)
+        mine = _cpu_beyond(small.parent, large.parent, ZOOAUDIT, "inspect")
         more_mib = self._audit(large.parent).peak_mib - self._audit(small.parent).peak_mib
         shutil.rmtree(large.parent)
         yield (
             f"{size / 1e9:.1f} GB of safetensors, hashed and scanned",
             f"{mine / floor:.2f} times the CPU of SHA-256 alone ({mine:.1f} s, {floor:.1f} s); {more_mib:,.0f} MiB "
             "more memory than a run on a small model",
+        )
+
+    def table(self) -> Iterator[Row]:
+        rows = self._scaled(1_000_000)
+        small, large = (generate.results_table(self.home / f"table{n}/results.csv", n) for n in (20, rows))
+        floor = _cpu_beyond(small, large, sys.executable, "-c", READ_CSV)
+        mine = _cpu_beyond(small, large, ZOOAUDIT, "inspect")
+        yield (
+            f"inspect a CSV of {rows:,} results, CPU beyond start-up",
+            f"{mine / floor:.1f} times DuckDB's `read_csv` ({mine:.2f} s, {floor:.2f} s)",
+        )
+
+    def backfill(self) -> Iterator[Row]:
+        few, costs = self._scaled(50), []
+        for nights in (few, 10 * few):
+            config = generate.result_documents(self.home / f"backfill{nights}", 2000, nights)
+            costs.append(measure(ZOOAUDIT, "backfill", "--config", config))
+        (short, long), start = costs, self._start_up
+        more_s, less_s = long.cpu_s - start.cpu_s, short.cpu_s - start.cpu_s
+        yield (
+            f"backfill of {10 * few} dated folders of Markdown and YAML against {few}, 2,000 series",
+            f"{more_s / less_s:.1f} times the CPU beyond start-up ({more_s:.1f} s, {less_s:.1f} s); "
+            f"{long.peak_mib / short.peak_mib:.2f} times the memory ({long.peak_mib:,.0f} MiB)",
+        )
+
+    def one_change(self) -> Iterator[Row]:
+        """A layer is renamed, which no suite looks at. The server's own start-up and CPU do not count."""
+        zoo = self.home / "changing"
+        generate.tuning_logs(zoo, self._scaled(20_000))
+        generate.graphs(zoo, self._scaled(200))
+        generate.results(zoo, self._scaled(1000), range(30))
+        graph, quiet, changed = zoo / "models/1.param", [], []
+        with _prefect_server(self.home / "prefect"):
+            self._audit(zoo)
+            for _ in range(3):
+                quiet.append(self._audit(zoo))
+                graph.write_text(graph.read_text().replace("ReLU relu", "ReLU relu_", 1))
+                changed.append(self._audit(zoo))
+        less, more = least(quiet), least(changed)
+        yield (
+            "one small file changed and no suite has to run, with a Prefect server running",
+            f"{more.cpu_s / less.cpu_s:.2f} times the CPU of a quiet night ({more.cpu_s:.1f} s, {less.cpu_s:.1f} s); "
+            f"{more.peak_mib - less.peak_mib:,.0f} MiB more memory",
         )
 
     def quiet(self) -> Iterator[Row]:
@@ -186,7 +230,7 @@ class Sitting:
         for _ in range(3):
             shutil.rmtree(f"{self._tiny}.warehouse", ignore_errors=True)
             costs.append(self._audit(self._tiny))
-        return Cost(*map(min, zip(*costs, strict=True)))
+        return least(costs)
 
     def _scaled(self, count: int) -> int:
         return max(int(count * self.scale), 2)
@@ -201,6 +245,24 @@ class Sitting:
 
     def _peer(self, name: str, zoo: Path, repeats: int = 1) -> Cost:
         return measure(sys.executable, Path(__file__).with_name("peers.py"), name, zoo, repeats=repeats)
+
+
+def _cpu_beyond(small: Path, large: Path, *command: str | Path) -> float:
+    """What the command takes on the large input, less what it takes on the small one."""
+    more, less = (measure(*command, path, repeats=3).cpu_s for path in (large, small))
+    return more - less
+
+
+@contextmanager
+def _prefect_server(home: Path) -> Iterator[None]:
+    """Commands that start within it use this server."""
+    home.mkdir()
+    with (
+        patch.dict(os.environ, DO_NOT_TRACK="1", PREFECT_SERVER_ANALYTICS_ENABLED="false"),
+        local_server(home, 0) as server,
+    ):
+        os.environ.update(server.client_variables)
+        yield
 
 
 def main() -> None:
