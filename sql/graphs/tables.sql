@@ -119,3 +119,10 @@ CREATE TABLE store.output_rows (
     position INTEGER NOT NULL,  -- The operator.
     port INTEGER NOT NULL  -- Which output of the operator it is.
 );
+
+-- The types of the weights of graphs whose tensors are not listed: ncnn's and MXNet's.
+CREATE TABLE store.weight_type_rows (
+    part_id BIGINT NOT NULL,  -- The part of a content that the row was read from.
+    dtype VARCHAR NOT NULL,  -- The type, as NumPy names it.
+    elements BIGINT NOT NULL  -- How many weights have it.
+);

@@ -55,3 +55,19 @@ CREATE TABLE store.series_files (
     from_run INTEGER NOT NULL,  -- The first run that saw it so.
     until_run INTEGER  -- The first run that no longer did; NULL while it stands.
 );
+
+-- The limits of the config's [[budget]] blocks; a block with both a max and a min gives two rows.
+CREATE TABLE store.budgets (
+    budget VARCHAR NOT NULL,  -- The limit and what it applies to, in a few words.
+    model VARCHAR NOT NULL,  -- Glob of the model.
+    device VARCHAR NOT NULL,  -- Glob of the device.
+    runtime VARCHAR NOT NULL,  -- Glob of the runtime.
+    metric VARCHAR NOT NULL,  -- Glob of the metric.
+    bound VARCHAR NOT NULL,  -- max, min or within.
+    amount DOUBLE NOT NULL,  -- The limit, in unit.
+    unit VARCHAR NOT NULL,  -- The unit: s for every time. Only series in this unit match, unless the bound is within.
+    precision VARCHAR,  -- Glob of the precision, in lower case; NULL for all.
+    of_precision VARCHAR,  -- For within: glob of the other variant's precision; NULL for the same.
+    of_device VARCHAR,  -- For within: glob of its device; NULL for the same.
+    of_runtime VARCHAR  -- For within: glob of its runtime; NULL for the same.
+);

@@ -58,5 +58,3 @@ def test_in_a_flat_folder_only_labels_are_shared():
 def test_precisions():
     words = {"UINT8": "int8", "w4a16": "int4", "float16": "fp16", "BF16": "bf16", "q4_k_m": "Q4_K_M", "large": None}
     assert {word: precisions.precision_of(word) for word in words} == words
-    assert precisions.of_weights({"int8": 3, "uint8": 3, "float32": 5, "int64": 100}) == "int8"
-    assert precisions.of_weights({"int64": 4}) is None

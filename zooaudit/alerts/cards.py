@@ -122,9 +122,9 @@ def card(incident: Incident, options: Sequence[str], *, whole: bool = False, as_
     if incident.state not in ("accepted", "resolved"):
         commands.append(("On it", command(["ack", number, "--days", "7"], options)))
         commands.append(("Intended", command(["accept", number, "--reason", "intended"], options)))
-    if any(part.rest for part in parts):
-        commands.append(("All of it", command(["explain", number], options)))
     findings = [finding for group in incident.groups for finding in group.findings]
+    if any(part.rest for part in parts) or (not whole and any(each.details.get("summarized") for each in findings)):
+        commands.append(("All of it", command(["explain", number], options)))
     measured = [found for group in incident.groups[:1] for found in map(_figures, group.findings) if found]
     blamed = next(filter(_culprits, findings), None)
     return Card(
@@ -229,6 +229,8 @@ def _breakdown(finding: Finding, told: str, whole: bool) -> list[str]:
     blamed = _culprits(finding)[: None if whole else MOST_CULPRITS]
     if blamed and not any((each.op_type or each.label) in told for each in blamed):
         sentences.append(f"Where the time went: {', '.join(f'{each.label} {each.added}' for each in blamed)}.")
+    if finding.details.get("summarized") and not whole:
+        return sentences
     untold = [each for each in changes(finding.details.get("changes")) if not each.field or each.field not in told]
     shown = untold[: None if whole else MOST_CHANGES]
     sentences += map(str, shown)

@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from zooaudit.config.patterns import globs, may_match_inside
 from zooaudit.config.recipients import NotifyConfig, Owner
 from zooaudit.config.results import MetricConfig, ResultsConfig
+from zooaudit.config.rules import Budget, PolicyConfig
 from zooaudit.config.values import (
     ONE_OR_MORE,
     Address,
@@ -135,33 +136,6 @@ class Aliases(TypedDict, total=False):
     """Renamed metrics."""
 
 
-class BudgetConfig(TypedDict, total=False):
-    model: Text
-    """A glob of the model; by default all."""
-    device: Text
-    """A glob of the device; by default all."""
-    runtime: Text
-    """A glob of the runtime; by default all."""
-    metric: Text
-    """A glob of the metric; by default all."""
-    max: Quantity
-    """The most allowed, with its unit: `20 ms`."""
-    min: Quantity
-    """The least allowed: `30 fps`."""
-
-
-def _with_limit(budget: BudgetConfig) -> BudgetConfig:
-    if not budget.keys() & {"max", "min"}:
-        raise ValueError("needs a `max` or a `min`.")
-    return budget
-
-
-@dataclass(frozen=True)
-class PolicyConfig:
-    licenses: Annotated[tuple[Text, ...], ONE_OR_MORE] | None = None
-    """The licences that a model may have, as SPDX ids or as cards write them. Any other, or none, is a finding."""
-
-
 @dataclass(frozen=True)
 class MailConfig:
     host: Text | None = None
@@ -235,8 +209,8 @@ class Settings:
     """Your own units, each as a quantity in a known one: `{ jiffies = "10 ms" }`."""
     aliases: Aliases = field(default_factory=Aliases)
     """Old name = new name, so that a series goes on across a rename."""
-    budgets: tuple[Annotated[BudgetConfig, Checked(_with_limit)], ...] = field(default=(), metadata={"alias": "budget"})
-    """A limit on the newest value of the series that match. It alerts at once."""
+    budgets: tuple[Budget, ...] = field(default=(), metadata={"alias": "budget"})
+    """A limit on the newest value of the series that match, or on model files. It alerts at once."""
     policy: PolicyConfig = field(default_factory=PolicyConfig)
     """Rules that every model must keep."""
     mail: MailConfig = field(default_factory=MailConfig)

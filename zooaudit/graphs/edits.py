@@ -231,7 +231,8 @@ def _attributes(old: Node, new: Node) -> Iterator[Change]:
     for key in sorted(before.keys() | after.keys()):
         if (was := before.get(key, "default")) != (now := after.get(key, "default")):
             was, now = _text(was), _text(now)
-            yield _about(new, "attribute", f"{key} {_brief(was)} -> {_brief(now)}", key, was, now)
+            what = "changed" if '{"' in was + now else f"{_brief(was)} -> {_brief(now)}"  # JSON is no sentence
+            yield _about(new, "attribute", f"{key} {what}", key, was, now)
 
 
 def _about(

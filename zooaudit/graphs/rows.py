@@ -51,6 +51,13 @@ class OpWeights(NamedTuple):
     weights_key: str  # ONNX: a hash of their values; MXNet: their names; ncnn: their place in the `.bin`
 
 
+class WeightType(NamedTuple):
+    """How many weights are stored in one type, for a format whose tensors are not listed."""
+
+    dtype: str
+    elements: int
+
+
 class Output(NamedTuple):
     """The operator that gives a named output of the graph."""
 

@@ -7,7 +7,7 @@ from zooaudit.config.settings import Config
 from zooaudit.graphs import conformance, edits, onnxruntime
 from zooaudit.graphs.drift import update_graph_diffs
 from zooaudit.graphs.needs import Need
-from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, Output
+from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, Output, WeightType
 from zooaudit.operators import runtimes
 from zooaudit.operators.landing import land_operators, tables_digest
 from zooaudit.store.subject import State, Subject
@@ -32,6 +32,7 @@ SUBJECT = Subject(
         Model: "model_rows",
         Op: "op_rows",
         OpWeights: "op_weight_rows",
+        WeightType: "weight_type_rows",
         Output: "output_rows",
         Fault: "fault_rows",
         Need: "need_rows",

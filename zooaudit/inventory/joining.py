@@ -80,7 +80,7 @@ class _Files:
 
     def choose(self, result: Result) -> _Choice:
         word = _stated_word(result)
-        precision = word and (precisions.precision_of(word) or _last_precision(word))
+        precision = word and (precisions.precision_of(word) or precisions.precision_in(word))
         named = self._of_model(result.model or "")
         if result.sha256 and (same := self._with_hash(result.sha256)):
             same = [file for file in same if file in named] or same
@@ -126,9 +126,9 @@ class _Files:
         is_specific = any(_key(file.label or "") != _key(precision) for file in labelled)
         if labelled and (is_specific or others & self.words[_key(_bare(result.model or ""))] - {""}):
             return [file for file in labelled if _key(file.label or "") != _key(precision)] or labelled
-        named_so = [file for file in files if _last_precision(file.label or "") == precision]
+        named_so = [file for file in files if precisions.precision_in(file.label or "") == precision]
         # model_q4.onnx may keep most of its elements in fp32, and is still not what `fp32` means.
-        meant = [file for file in same if _last_precision(file.label or "") in (None, precision)]
+        meant = [file for file in same if precisions.precision_in(file.label or "") in (None, precision)]
         return meant or same or named_so or [file for file in files if file.precision is None]
 
 
@@ -141,10 +141,6 @@ def _bare(name: str) -> str:
     return precisions.split(name)[0]
 
 
-def _last_precision(name: str) -> str | None:
-    return precisions.precision_of(precisions.split(name)[1] or "")
-
-
 def _labels(variant: str | None) -> dict[str, str]:
     return dict(label.partition("=")[::2] for label in (variant or "").split(",") if label)
 
@@ -153,7 +149,7 @@ def _stated_word(result: Result) -> str | None:
     """The precision as the result writes it: in a label, or in the name of its model or its runtime."""
     labels = _labels(result.variant)
     for value in (labels[key] for key in _PRECISION_KEYS if key in labels):
-        if _last_precision(value):
+        if precisions.precision_in(value):
             return value
     texts = (*labels.values(), result.model, result.runtime)
     return next(filter(None, (precisions.split(text)[1] for text in texts if text)), None)

@@ -29,8 +29,8 @@ class Statements:
     def __init__(self, files: Mapping[str, PackageFile]) -> None:
         self._in_folder: dict[str, list[Statement]] = defaultdict(list)
         for path, file in sorted(files.items(), key=lambda pair: (pair[1].role != "card", pair[0])):
-            if file.license:
-                self._in_folder[folder_of(path)].append(Statement(file.license, path, file.license_text))
+            if file.role in ("card", "license") and (name := file.settings.get("license")):
+                self._in_folder[folder_of(path)].append(Statement(name, path, file.settings.get("wording")))
 
     def of(self, path: str, package: Collection[str], own_keys: Mapping[str, str]) -> list[Statement]:
         """The first is its licence. A name is preferred to the text of a licence that we do not know."""

@@ -1,7 +1,6 @@
-"""The names of precisions, as file names and tables of results write them, and as weights have them."""
+"""The names of precisions, as file names and tables of results write them."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 
 _SPELLINGS = {
@@ -38,11 +37,5 @@ def split(name: str) -> tuple[str, str | None]:
     return (_WORD.sub("", name).strip("-_. "), words[-1]) if words else (name, None)
 
 
-def of_weights(elements: Mapping[str, int]) -> str | None:
-    """The type that holds the most elements. Wider integers are shapes and indexes, and no weights."""
-    totals: dict[str, int] = {}
-    for dtype, count in sorted(elements.items()):
-        if count > 0 and not re.fullmatch(r"bool|u?int(32|64)|string|object", dtype):
-            name = precision_of(dtype) or dtype
-            totals[name] = totals.get(name, 0) + count
-    return max(totals, key=totals.__getitem__, default=None)
+def precision_in(name: str) -> str | None:
+    return precision_of(split(name)[1] or "")

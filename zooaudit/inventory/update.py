@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from zooaudit import sql
 from zooaudit.config.settings import Config
 from zooaudit.inventory import joining, variants
+from zooaudit.inventory.budgets import budgets
 from zooaudit.inventory.rows import PackageVersion, SeriesFile, Variant
 from zooaudit.store.database import insert
 from zooaudit.store.subject import State
@@ -25,6 +26,9 @@ def package_fingerprint(con: DuckDBPyConnection) -> str | None:
 
 def update(con: DuckDBPyConnection, config: Config, state: State) -> None:
     """Call it after the subjects have derived their tables, in the same transaction."""
+    if changed(con, "budgets", config.budgets):
+        con.execute("DELETE FROM store.budgets")
+        insert(con, "store.budgets", budgets(config))
     models = [state.get(kind) for kind in ("graph", "checkpoint", "rejected", "package", "rules")]
     has_new_models = changed(con, "inventory", VERSION, models)
     if not changed(con, "series_files", VERSION, models, state.get("benchmark"), state.get("profile")):

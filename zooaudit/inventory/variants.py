@@ -152,14 +152,10 @@ def _root_name(url: str) -> str:
 
 
 def _precision(row: Mapping[str, Any], label: str | None, package: Sequence[PackageFile]) -> str | None:
-    if row["file_type"]:
-        return precisions.precision_of(row["file_type"]) or str(row["file_type"])
-    elements = dict(row["elements"] or {})
-    if packed := elements.pop("packed", 0):
+    if row["precision"] == "packed":
         stated = (file.settings.get(key) for file in package for key in ("quantization_config.bits", "bits"))
-        bits = next((int(each) for each in stated if each in ("2", "3", "4", "8")), 4)
-        elements[f"int{bits}"] = packed * 32 // bits
-    return precisions.of_weights(elements) or precisions.precision_of(precisions.split(label or "")[1] or "")
+        return next((f"int{bits}" for bits in stated if bits), None)
+    return row["precision"] or precisions.precision_in(label or "")
 
 
 def _last_change(past: Sequence[Version]) -> datetime:

@@ -64,10 +64,10 @@ def _parsed(role: str, extension: str, data: bytes) -> PackageFile:
     if extension in ("yaml", "yml"):
         return _document(role, yaml_text.parse(text)[0])
     if role == "card":
-        return PackageFile(role, license=_card_license(text))
+        return PackageFile(role, settings={"license": stated} if (stated := _card_license(text)) else {})
     if role == "license":
         name, words = licenses.of_text(text)
-        return PackageFile(role, license=name, license_text=words)
+        return PackageFile(role, settings={"license": name, "wording": words} if words else {"license": name})
     if role in ("config", "chat_template"):
         return PackageFile(role, settings={"text": f"text {digest(text.split())[:8]}"})
     lines = text.rstrip("\n").split("\n")

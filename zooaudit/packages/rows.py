@@ -13,11 +13,11 @@ class PackageFile(NamedTuple):
     unread: str | None = None
     """Why we did not look into it."""
     settings: Mapping[str, str] = {}
-    """By dotted key, each value as JSON. A long value, such as a vocabulary, is its size and a hash."""
+    """By dotted key, each value as JSON. A long value, such as a vocabulary, is its size and a hash.
+
+    A card or a LICENSE file has `license`, and also `wording`, a hash, if we do not know which licence that is.
+    """
     entries: int | None = None
     """How many ids a vocabulary uses."""
-    license: str | None = None
-    license_text: str | None = None
-    """A hash of a licence's words, if we do not know which licence they are."""
     sha256: str | None = None
     """For a Git LFS pointer, that of the file which it stands for."""

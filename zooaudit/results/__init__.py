@@ -1,1 +1,1 @@
-"""Benchmark and test results: reading them, their series, budgets and regressions."""
+"""Benchmark and test results: reading them, their series and regressions."""

@@ -7,12 +7,10 @@ from zooaudit.core.errors import UsageError
 from zooaudit.core.units import dimension_of
 from zooaudit.core.vocabulary import meaning, vocabulary
 from zooaudit.results import detection
-from zooaudit.results.budgets import budgets
 from zooaudit.results.points import update_points
 from zooaudit.results.rows import Measurement
 from zooaudit.results.sharing import share_rows
 from zooaudit.store.check_settings import settings_by_path
-from zooaudit.store.database import insert
 from zooaudit.store.subject import State, Subject
 from zooaudit.store.timeline import changed
 
@@ -23,9 +21,6 @@ def derive(con: DuckDBPyConnection, config: Config, state: State) -> None:
     """A profile's time per iteration is a series too, so this also runs for profiles."""
     if changed(con, "series_keys", [(s.name, s.patterns, s.timezone) for s in config.sources], *_identity(config)):
         con.execute("UPDATE store.folded SET version_at = NULL")
-    if changed(con, "budgets", config.budgets):
-        con.execute("DELETE FROM store.budgets")
-        insert(con, "store.budgets", budgets(config))
     if state.keys() & {"benchmark", "profile"}:
         if changed(con, "points", state.get("benchmark"), state.get("profile"), state["rules"]):
             update_points(con)

@@ -65,18 +65,22 @@ SELECT content_id, ops, parameters, macs FROM store.model_rows JOIN store.parts 
 -- old_parameters: Its parameters.
 -- old_macs: Its multiply-accumulates.
 -- changes: What changed, in words; empty if the file was only laid out or named differently.
+-- summary: What was done and what followed from it, in a sentence.
 CREATE VIEW model_edits AS
 SELECT v.source, v.path, earlier.path AS old_path, v.version, v.version_at, v.commit, o.ops AS old_ops, n.ops,
        o.parameters AS old_parameters, n.parameters, o.macs AS old_macs, n.macs, coalesce(c.changes, []) AS changes,
-       v.lineage, v.seq, v.version_id
+       v.lineage, v.seq, v.version_id, store.edit_sentence(e, g, NULL) AS summary
 FROM store.graph_steps s
 JOIN store.graph_totals n ON n.content_id = s.new_id
 JOIN store.graph_totals o ON o.content_id = s.old_id
 JOIN store.timeline v USING (version_id)
 JOIN store.timeline earlier ON earlier.version_id = s.baseline_id
+JOIN store.edit_words((SELECT list({old_id: baseline_id, new_id: version_id}) FROM store.graph_steps)) e
+    ON e.old_id = s.baseline_id AND e.new_id = s.version_id
+LEFT JOIN store.graph_edit_words g ON g.old_id = s.old_id AND g.new_id = s.new_id
 LEFT JOIN (
     SELECT old_id, new_id, list(text ORDER BY number) AS changes FROM store.graph_change_rows GROUP BY ALL
-) c USING (old_id, new_id);
+) c ON c.old_id = s.old_id AND c.new_id = s.new_id;
 
 -- "MACs 200 -> 300 (+50.0%)"; NULL if either count is unknown.
 CREATE MACRO store.moved(what, earlier, later) AS

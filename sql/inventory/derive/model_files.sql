@@ -1,5 +1,5 @@
 -- The files in the zoo that are a model, or may be one that could not be read.
--- reads: store.files, timeline, problem_rows, tensor_rows, op_rows, checkpoint_rows, metadata_rows, pointers and models
+-- reads: store.files, timeline, problem_rows, metadata_rows, pointers, precisions() and models
 WITH unusable AS (
     SELECT version_id, bool_or(code IN ('unreadable', 'being_written', 'worker_died', 'reader_crashed', 'over_limit',
                                         'dangerous_import')) AS may_be_sound,
@@ -8,28 +8,6 @@ WITH unusable AS (
     WHERE is_current AND status = 'rejected' GROUP BY version_id
 ), current_parts AS (
     SELECT version_id, part_id FROM store.version_parts WHERE is_current AND kind IN ('graph', 'checkpoint')
-), stored_types AS (
-    -- GPTQ and AWQ pack their weights into int32, and bitsandbytes packs two into a byte.
-    SELECT version_id,
-           CASE WHEN ends_with(name, '.qweight') AND dtype = 'int32' THEN 'packed'
-                WHEN dtype = 'uint8' AND is_nf4 THEN 'nf4' ELSE dtype END AS dtype,
-           elements * if(dtype = 'uint8' AND is_nf4, 2, 1)::HUGEINT AS elements
-    FROM (SELECT version_id, name, dtype, elements,
-                 bool_or(contains(name, 'quant_state.bitsandbytes__')) OVER (PARTITION BY version_id) AS is_nf4
-          FROM current_parts JOIN store.tensor_rows USING (part_id))
-), packed_operators AS (
-    SELECT version_id, coalesce(try_cast(attrs ->> 'bits' AS UTINYINT), 4) AS bits,
-           if(op_type LIKE '%Bnb4', 'nf4', 'int' || bits) AS dtype,
-           try_cast(attrs ->> 'K' AS INTEGER)::HUGEINT * try_cast(attrs ->> 'N' AS INTEGER) AS elements
-    FROM current_parts JOIN store.op_rows USING (part_id) WHERE op_type LIKE '%MatMulNBits' OR op_type LIKE '%MatMulBnb4'
-), types AS (
-    SELECT version_id, map_from_entries(list((dtype, elements))) AS elements
-    FROM (SELECT version_id, dtype, coalesce(sum(elements), 0) AS elements
-          FROM (FROM stored_types
-                UNION ALL SELECT version_id, dtype, elements FROM packed_operators
-                UNION ALL SELECT version_id, 'uint8', -elements * bits // 8 FROM packed_operators)
-          GROUP BY ALL)
-    GROUP BY version_id
 ), stated AS (
     SELECT version_id, map_from_entries(list((key, value))) AS license_keys
     FROM (SELECT version_id, key, min(value) AS value FROM current_parts JOIN store.metadata_rows USING (part_id)
@@ -50,12 +28,12 @@ SELECT t.source, t.path, t.lineage, t.version_id, t.seq, t.model, t.kind, t.form
        if(p.version_id IS NULL OR t.format IS NOT NULL, t.size, u.target_bytes) + coalesce(c.bytes, 0) AS bytes,
        coalesce(c.paths, []) AS companions, m.parameters, m.macs,
        if(t.status = 'rejected' AND p.version_id IS NULL AND NOT u.may_be_sound, false, m.loads) AS loads,
-       m.file_type, y.elements, s.license_keys
+       y.precision, s.license_keys
 FROM store.timeline t
 LEFT JOIN models m USING (version_id)
 LEFT JOIN unusable u USING (version_id)
 LEFT JOIN store.pointers p USING (version_id)
-LEFT JOIN types y USING (version_id)
+LEFT JOIN store.precisions((SELECT list(version_id) FROM current_parts)) y USING (version_id)
 LEFT JOIN stated s USING (version_id)
 LEFT JOIN companion_sizes c ON c.source = t.source AND c.path = t.path
 WHERE t.is_current AND (m.version_id IS NOT NULL OR (t.status = 'rejected' AND coalesce(t.kind, 'graph') IN ('graph', 'checkpoint')))

@@ -115,10 +115,3 @@ CREATE MACRO store.platform(device, runtime) AS nullif(concat_ws('/', device, ru
 -- What a change for the worse, or the better, is called for a unit.
 CREATE MACRO store.comparative(unit, is_worse) AS
 if(unit IN ('s', 'fps', 'qps') OR unit LIKE '%/s', if(is_worse, 'slower', 'faster'), if(is_worse, 'worse', 'better'));
-
--- Each limit of the config with each series that it applies to.
-CREATE VIEW store.budgeted AS
-SELECT b.budget, b.bound, b.amount, s.*
-FROM store.budgets b
-JOIN store.standings s ON s.unit = b.unit AND coalesce(s.model, '') GLOB b.model AND coalesce(s.device, '') GLOB b.device
-             AND coalesce(s.runtime, '') GLOB b.runtime AND s.metric GLOB b.metric;

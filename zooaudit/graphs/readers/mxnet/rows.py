@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from zooaudit.graphs.readers.mxnet.document import ASSUMED_VERSION, Document
 from zooaudit.graphs.readers.mxnet.graph import DATA, WEIGHT, Graph, Node
 from zooaudit.graphs.readers.mxnet.shapes import Inference, Outcome, infer, stated_shape
-from zooaudit.graphs.readers.mxnet.weights import weight_faults
+from zooaudit.graphs.readers.mxnet.weights import weight_rows
 from zooaudit.graphs.rows import Fault, Model, Op, OpWeights
 from zooaudit.reading.contract import Batch, Rejected, Rows
 from zooaudit.reading.input import Companion, to_json
@@ -32,7 +32,7 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
     yield from document.faults
     yield from _faults(graph, inference)
     if weights:
-        yield from weight_faults(weights)
+        yield from weight_rows(weights)
         for node in graph.operators:
             if names := [source.name for source, _ in node.inputs if not source.operator and source.role == WEIGHT]:
                 yield OpWeights(node.position, to_json(names).decode())

@@ -1,16 +1,21 @@
-"""Check that an MXNet `.params` file is whole. Only the headers are read; the values are skipped."""
+"""Check that an MXNet `.params` file is whole, and count its types. Only the headers are read."""
 
 import math
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from zooaudit.graphs.rows import Fault
+from zooaudit.graphs.rows import Fault, WeightType
 from zooaudit.reading.input import Absence, Companion
 
 FILE_START = struct.pack("<Q", 0x112)
 ARRAY_V1, ARRAY_V2, ARRAY_V3 = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
 ELEMENT_BYTES = dict(enumerate((4, 8, 2, 1, 4, 1, 8, 1, 2, 2, 4, 8, 2)))  # by MXNet's type number
+TYPES = (
+    *("float32", "float64", "float16", "uint8", "int32", "int8", "int64"),
+    *("bool", "int16", "uint16", "uint32", "uint64", "bfloat16"),
+)
 INDEX_ARRAYS = {0: 0, 1: 1, 2: 2}  # by storage type: dense, row sparse, CSR
 MAX_RANK = 64
 
@@ -19,8 +24,8 @@ class _Damaged(Exception):
     """A header holds a value that MXNet never writes."""
 
 
-def weight_faults(weights: Companion) -> Iterator[Fault]:
-    """Yield the reason why MXNet would refuse the file, if there is one."""
+def weight_rows(weights: Companion) -> Iterator[Fault | WeightType]:
+    """Yield the types of the weights, or the reason why MXNet would refuse the file."""
     if weights.is_lfs_pointer():
         yield Fault.of_absent_weights("the .params file", Absence.POINTER)
         return
@@ -33,7 +38,7 @@ def weight_faults(weights: Companion) -> Iterator[Fault]:
             yield Fault("weights_unreadable", "weights", message, True)
             return
         try:
-            _Scanner(stream, weights.size).scan()
+            yield from (WeightType(*pair) for pair in _Scanner(stream, weights.size).scan().items())
         except EOFError:
             message = f"the .params file ends early, after {weights.size:,} bytes: it was cut, or is being written"
             yield Fault("weights_too_short", "weights", message, True)
@@ -47,8 +52,10 @@ class _Scanner:
 
     def __init__(self, stream: BinaryIO, size: int) -> None:
         self._stream, self._size = stream, size
+        self._types: Counter[str] = Counter()
 
-    def scan(self) -> None:
+    def scan(self) -> Counter[str]:
+        """Returns the number of elements of each type."""
         self._skip(8)  # reserved
         arrays = self._number("Q")
         if 4 * arrays > self._size:
@@ -60,6 +67,7 @@ class _Scanner:
             raise _Damaged(f"it has {arrays:,} arrays and {names:,} names")
         for _ in range(names):
             self._skip(self._number("Q"))
+        return self._types
 
     def _skip_array(self) -> None:
         version, indexes = self._number("I"), 0
@@ -71,7 +79,9 @@ class _Scanner:
         if -1 in shape or (not shape and version != ARRAY_V3):
             return  # an array without data; in version 3, an empty shape is a scalar
         self._skip(8)  # the device
-        size = self._look_up(ELEMENT_BYTES, "element type") * math.prod(stored_shape or shape)
+        dtype, elements = self._known(ELEMENT_BYTES, "element type"), math.prod(stored_shape or shape)
+        size = ELEMENT_BYTES[dtype] * elements
+        self._types[TYPES[dtype]] += elements
         for _ in range(indexes):
             size += self._look_up(ELEMENT_BYTES, "element type") * math.prod(self._shape())
         self._skip(size)
@@ -86,9 +96,12 @@ class _Scanner:
         return [self._number(code) for _ in range(rank)]
 
     def _look_up(self, table: dict[int, int], what: str) -> int:
+        return table[self._known(table, what)]
+
+    def _known(self, table: dict[int, int], what: str) -> int:
         if (key := self._number("i")) not in table:
             raise _Damaged(f"an array has the unknown {what} {key}")
-        return table[key]
+        return key
 
     def _number(self, code: str) -> int:
         width = struct.calcsize(f"<{code}")

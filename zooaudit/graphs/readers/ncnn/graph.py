@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from zooaudit.graphs.readers.ncnn.inputs import Inferred, infer
 from zooaudit.graphs.readers.ncnn.lines import MAGIC, Header, total
 from zooaudit.graphs.readers.ncnn.rule import is_whole
-from zooaudit.graphs.readers.ncnn.weights import weight_faults
+from zooaudit.graphs.readers.ncnn.weights import weight_rows
 from zooaudit.graphs.readers.ncnn.wiring import Node, Wiring, place_flaw, wire
 from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, Output
 from zooaudit.reading.contract import Batch, Rows
@@ -19,7 +19,7 @@ def rows(source: Input, header: Header, nodes: list[Node], lost: int = 0) -> Row
     yield from _header_faults(header, nodes, loaded, wiring, lost)
     yield from _shared_blob_faults(loaded, wiring)
     if weights := source.companions.get("weights"):
-        yield from weight_faults(weights, loaded, complete=not lost and len(loaded) == header.layers)
+        yield from weight_rows(weights, loaded, complete=not lost and len(loaded) == header.layers)
         with_weights = (position for position, node in enumerate(loaded) if node.layer.parameters)
         yield from (OpWeights(position, str(place)) for place, position in enumerate(with_weights))
     inferred = infer(nodes, wiring, source.settings.get("input_shapes"))
