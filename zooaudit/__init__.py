@@ -3,11 +3,23 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zooaudit.api import backfill, connect, diff, inspect, run, schedule
+    from zooaudit.api import backfill, connect, cookbook, diff, inspect, query, run, schedule
     from zooaudit.core.errors import UsageError, ZooauditError
     from zooaudit.core.summary import Summary
 
-__all__ = ["Summary", "UsageError", "ZooauditError", "backfill", "connect", "diff", "inspect", "run", "schedule"]
+__all__ = [
+    "Summary",
+    "UsageError",
+    "ZooauditError",
+    "backfill",
+    "connect",
+    "cookbook",
+    "diff",
+    "inspect",
+    "query",
+    "run",
+    "schedule",
+]
 
 _HOMES = {"Summary": "core.summary", "UsageError": "core.errors", "ZooauditError": "core.errors"}
 
@@ -19,3 +31,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'zooaudit' has no attribute {name!r}")
     return getattr(import_module(f"zooaudit.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -148,8 +148,25 @@ def connect(
     return reading(load(config, (), warehouse).warehouse)
 
 
+def query(
+    sql: str, /, *, warehouse: PathLike | None = None, config: PathLike | None = None, **parameters: Any
+) -> list[dict[str, Any]]:
+    """The rows of a cookbook query or a view, by its name, or of SQL, as `zooaudit sql` gives them."""
+    from zooaudit.audit.queries import answer
+
+    with connect(warehouse, config=config) as con:
+        return answer(con, sql, parameters)
+
+
+def cookbook() -> dict[str, str]:
+    """The names that `query` takes, each with the question that it answers."""
+    from zooaudit.audit import queries
+
+    return queries.cookbook()
+
+
 def inspect(path: PathLike, *, input_shapes: Shapes | None = None, config: PathLike | None = None) -> dict[str, Any]:
-    """Reads one artifact and describes it, as `zooaudit inspect --json` does."""
+    """Describes one artifact, or the models in a folder, as `zooaudit inspect --json` does."""
     from zooaudit.audit.inspect import inspect as describe
 
     return describe(Path(path), load(config), input_shapes or {})

@@ -143,7 +143,8 @@ def test_answer(con, name, values, columns, rows):
 
 
 def test_every_query_has_an_answer():
-    assert sql.folder("queries").keys() == {answer[0] for answer in ANSWERS}
+    about_models = {"best_under", "frontier", "quantization", "stale_results", "licenses", "what_grew"}  # in inventory/
+    assert sql.folder("queries").keys() == {answer[0] for answer in ANSWERS} | about_models
 
 
 def test_coverage_has_every_model_with_convolutions_against_every_log(con):

@@ -1,4 +1,4 @@
-"""Rows as JSON and CSV."""
+"""Rows as JSON, CSV and Markdown."""
 
 import csv
 import itertools
@@ -10,9 +10,11 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TextIO
 
+from zooaudit.cli._terminal import cell
 from zooaudit.core.wording import safe
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$@]|(?<![^\W_])_|_(?![^\W_])")  # inside a word, _ is no mark
 
 
 def as_json(value: Any) -> str:
@@ -27,7 +29,15 @@ def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Sequence[Any]]
     writer, is_terminal = csv.writer(out, lineterminator="\n"), out.isatty()
     for row in itertools.chain([columns], rows):
         cells = map(_csv_cell, row)
-        writer.writerow((safe(cell) if isinstance(cell, str) else cell for cell in cells) if is_terminal else cells)
+        writer.writerow((safe(each) if isinstance(each, str) else each for each in cells) if is_terminal else cells)
+
+
+def write_markdown(out: TextIO, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """A table as GitHub draws it, with numbers to the right. NULL is an empty cell, and text stays text."""
+    numeric = [any(type(row[place]) in (int, float, Decimal) for row in rows) for place in range(len(columns))]
+    lines = [[_MARKUP.sub(r"\\\g<0>", "" if each is None else cell(each)) for each in row] for row in (columns, *rows)]
+    lines.insert(1, ["---:" if is_number else "---" for is_number in numeric])
+    out.writelines(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def _csv_cell(value: Any) -> Any:

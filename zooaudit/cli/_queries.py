@@ -15,6 +15,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
+from zooaudit.audit.queries import VIEWS, cookbook, defaults, text_of
 from zooaudit.cli._output import is_terminal, say, say_all, say_json
 from zooaudit.cli._terminal import table
 from zooaudit.core.errors import UsageError
@@ -23,14 +24,12 @@ from zooaudit.core.times import utc
 from zooaudit.core.wording import counted, nearest
 
 TERMINAL_ROWS = 1000
-VIEWS = "SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal ORDER BY 1"
 HISTORY_VIEWS = "SELECT view_name FROM duckdb_views() WHERE schema_name = 'history' ORDER BY 1"
-LAST_RUN = "SELECT max(run_id), arg_max(as_of, run_id) FROM runs"
 
 
 def overview(con: DuckDBPyConnection, as_json: bool) -> None:
     views = dict(con.execute(VIEWS).fetchall())
-    queries = {name: sql.header(text).text for name, text in sql.folder("queries").items()}
+    queries = cookbook()
     opened = Path(con.execute("SELECT path FROM duckdb_databases() WHERE NOT internal").fetchall()[0][0])
     file = opened.parents[2] / opened.name if opened.parents[1].name == "gen" else Path("WAREHOUSE", opened.name)
     if as_json:
@@ -47,19 +46,11 @@ def overview(con: DuckDBPyConnection, as_json: bool) -> None:
 
 
 def resolve(con: DuckDBPyConnection, query: str, params: Sequence[str]) -> tuple[str, dict[str, Any]]:
-    text = sys.stdin.read() if query == "-" else query
     if query.endswith(".sql") and os.path.isfile(query):  # noqa: PTH113  # Path raises for a long query
         text = _saved(Path(query))
-    elif re.fullmatch(r"[\w.-]+", query) and query != "-":
-        views = [name for name, _ in con.execute(VIEWS).fetchall()]
-        name = query.replace("-", "_")
-        if name not in sql.folder("queries") and name.removeprefix("history.") not in views:
-            raise UsageError(f"There is no query or view `{query}`{nearest(name, [*sql.folder('queries'), *views])}")
-        text = sql.folder("queries").get(name, f"FROM {name}")
-    wanted, values = sql.parameters(text), sql.defaults(text)
-    if wanted & {"run_id", "as_of"}:  # every check is given these, and people try their checks here
-        [(run_id, as_of)] = con.execute(LAST_RUN).fetchall()
-        values = {"run_id": run_id, "as_of": as_of, **values}
+    else:
+        text = sys.stdin.read() if query == "-" else text_of(con, query)
+    wanted, values = sql.parameters(text), defaults(con, text)
     for param in params:
         name, given, value = param.partition("=")
         if not given or name not in wanted:
@@ -75,7 +66,7 @@ def deliver(
     con: DuckDBPyConnection, query: str, values: Mapping[str, Any], form: str | None, output: str | None
 ) -> None:
     suffix = Path(output or "").suffix[1:].lower()
-    form = form or (suffix if suffix in ("csv", "json", "parquet") else "table")
+    form = form or {"csv": "csv", "json": "json", "parquet": "parquet", "md": "markdown"}.get(suffix, "table")
     try:
         if form == "parquet":
             _parquet(con, query, values, output)
@@ -119,11 +110,13 @@ def _typed(text: str, default: Any) -> Any:
 
 
 def _text(result: DuckDBPyConnection, form: str, out: TextIO) -> None:
-    from zooaudit.cli._data import as_json, write_csv
+    from zooaudit.cli._data import as_json, write_csv, write_markdown
 
     columns = [column[0] for column in result.description]
     if form == "csv":
         write_csv(out, columns, _rows(result))
+    elif form == "markdown":
+        write_markdown(out, columns, result.fetchall())
     elif form == "json":
         import json
 

@@ -6,7 +6,7 @@ import click
 
 from zooaudit.cli import _options
 
-FORMATS = ("table", "csv", "json", "parquet")
+FORMATS = ("table", "csv", "json", "markdown", "parquet")
 
 
 class _Command(click.Command):
