@@ -104,3 +104,40 @@ def test_an_error_does_not_reach_the_next_run():
 def test_a_crash_is_reported_and_the_rows_before_it_land():
     result = read(f"{BENCHNCNN}Segmentation fault (core dumped)\n")
     assert (result.status, result.problems[0].line, len(result[Measurement])) == ("partial", 8, 2)
+
+
+ON_GPU = BENCHNCNN.replace("gpu_device = -1", "gpu_device = 0")
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        f"## Board A results\n{FENCED}## Results on Board B\n{FENCED}",
+        f"=== Board A ===\n{BENCHNCNN}=== Board B ===\n{BENCHNCNN}",
+        f"Board A:\n{BENCHNCNN}\nBoard B:\n{BENCHNCNN}",
+        f"[0 Board A]  queueC=0[2]\n[1 Other]  queueC=0[2]\n{ON_GPU}[0 Board B]  queueC=0[2]\n{ON_GPU}",
+    ],
+)
+def test_runs_that_would_share_a_series_are_named_by_the_text_above_them(log):
+    assert [row.device for row in read(log)[Measurement]] == ["Board A", "Board A", "Board B", "Board B"]
+
+
+def test_runs_of_one_device_are_told_apart_by_their_subheadings():
+    found = read(f"## Board\n### Fan on, results\n{FENCED}### Fan off, results\n{FENCED}")[Measurement]
+    assert ({row.device for row in found}, len({row.variant for row in found})) == ({"Board"}, 2)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        ("=== run 1 ===", "=== run 2 ==="),
+        ("Sat Mar  1 02:00:00 2031", "Sun Mar  2 02:00:00 2031"),
+        ("commit 1a2b3c", "commit 4d5e6f"),
+        ("temp=45.0'C", "temp=61.2'C"),
+        ("", "Throttling"),
+        ("=== Board ===", "=== Board ==="),
+    ],
+)
+def test_repeats_stay_one_series(above):
+    found = read("".join(f"\n{line}\n{BENCHNCNN}" for line in above))[Measurement]
+    assert {(row.device, row.variant) for row in found} == {(None, "gpu=-1,powersave=2,threads=4")}

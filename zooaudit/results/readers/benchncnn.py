@@ -10,6 +10,7 @@ from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, Opening, decode, to_json
 from zooaudit.reading.tabular import COLOUR, bad_line
 from zooaudit.reading.validation import schema
+from zooaudit.results.readers._captions import Caption, Captions, told_apart
 from zooaudit.results.readers._harness import CRASH, latency
 from zooaudit.results.rows import Measurement
 
@@ -85,14 +86,15 @@ class Page:
 
 def read(source: Input) -> Rows:
     rules = schema("benchncnn")
-    shape, page = Fields(rules), Page()
+    shape, page, captions = Fields(rules), Page(), Captions()
     run: dict[str, int] = {}
-    landed, first_problem = False, None
+    landed: list[tuple[Measurement, Caption]] = []
+    first_problem, line = None, ""
     error: str | None = None  # the first that ncnn printed since the previous row
     source.stream.seek(source.end - 1)
     has_last_line_end = source.stream.read(1) in b"\r\n"
     for (number, text), (next_number, _) in pairwise(chain(source.lines(), [(0, "")])):
-        line = _tidy(text)
+        above, line = line, _tidy(text)
         if setting := _SETTING.fullmatch(line):
             run = {**({} if setting[1] == "loop_count" else run), setting[1]: int(setting[2])}
             error = None
@@ -105,8 +107,8 @@ def read(source: Input) -> Rows:
             is_cut = found and not violation and _is_cut(found, has_line_end=bool(next_number) or has_last_line_end)
             if found and not violation and not is_cut:
                 shape.observe(record)
-                landed = True
-                yield _measurement(number, found, run, error)._replace(device=page.device)
+                row = _measurement(number, found, run, error)._replace(device=page.device)
+                landed.append((row, captions.of_run(run.get("gpu_device", -1))))
             else:
                 cause = "a time is not a number" if found else "the row lacks a name, max or avg"
                 if is_cut:
@@ -119,9 +121,11 @@ def read(source: Input) -> Rows:
             yield Problem("cut_short", f"the run crashed, so later models were not measured: {line[:120]}", number)
         elif line:
             before = page.device
+            captions.see(line, starts_paragraph=not above, is_fenced=page.is_fenced)
             page.see(line)
             if page.device != before:
                 run, error = {}, None
+    yield from told_apart(landed)
     yield from shape.fields()
     if not landed and first_problem:
         raise Rejected("no_usable_rows", f"no row can be used: {first_problem.message}", first_problem.line)
@@ -163,7 +167,8 @@ READER = Reader(
     title="a benchncnn log",
     notes=(
         "Raw, or pasted into Markdown, where the heading or else the line above the code fence names the device. "
-        "`avg` is the latency; threads, powersave and GPU tell series apart. A row of zeros is a failure, and so "
+        "`avg` is the latency; threads, powersave and GPU tell series apart. Runs that would still share a series "
+        "are told apart by the heading, banner or GPU name above each. A row of zeros is a failure, and so "
         "is a row below one of ncnn's own errors, such as `vkQueueSubmit failed`."
     ),
     schemas=("benchncnn",),
