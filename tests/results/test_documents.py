@@ -176,3 +176,17 @@ def test_a_header_may_be_as_long_as_a_line():
     header = ",".join(f"note_{number:0100}" for number in range(others))
     result = read(f"{header},model,value,unit\n{',' * others}net,5,ms\n")
     assert [(row.model, row.value) for row in result[Measurement]] == [("net", 0.005)]
+
+
+def test_a_table_far_down_a_page_is_read_and_past_the_limit_that_is_said(monkeypatch):
+    page = "# Zoo\n\n" + "Words about the models.\n" * 4000 + "\n| Model | Top-1 (%) |\n|---|---|\n| net | 76.5 |\n"
+    assert [(row.line, row.value) for row in read(page, "README.md")[Measurement]] == [(4006, 76.5)]
+    assert "no header names" in read(page.replace("Top-1 (%)", "Odd"), "README.md").problems[0].message
+    monkeypatch.setattr("zooaudit.reading.identify.FURTHEST_BYTES", 80_000)
+    assert "not searched" in read(page, "README.md").problems[0].message
+
+
+def test_mapped_results_far_down_a_document_are_read():
+    document = "notes:\n" + "- words about the model\n" * 4000 + "runs:\n- {model: net, latency_ms: 1.5}\n"
+    found = read(document, "perf.yaml", results=[{"rows": "runs.*", "values": {"latency_ms": {}}}])
+    assert [row.value for row in found[Measurement]] == [0.0015]

@@ -78,6 +78,8 @@ class Reader:
     """Like `matches`, and asked when no reader's `matches` says yes."""
     why_not_read: Callable[[str, Opening], Problem | None] | None = None
     """About a file, with its name, that no reader takes. With a note it stays `skipped`; else it is `rejected`."""
+    looks_further: Callable[[str, Mapping[str, Any]], bool] | None = None
+    """From a file's name and settings: if no reader takes its head, `last_resort` is asked about much more of it."""
     binary: bool = False
     """Only gzip is taken off."""
     promised_by: str | None = None

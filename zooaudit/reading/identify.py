@@ -4,19 +4,26 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, BinaryIO, NamedTuple
 
-from zooaudit.core.limits import Limits
+from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Problem
 from zooaudit.reading.contract import Reader, Rejected
-from zooaudit.reading.input import Opening
+from zooaudit.reading.input import HEAD_BYTES, Opening
 from zooaudit.reading.lfs import parse_pointer
-from zooaudit.reading.unwrap import unwrapped_head
+from zooaudit.reading.unwrap import unwrapped_head, unwrapped_start
 
 TITLE_LINES = 12
+FURTHEST_BYTES = 4 * MIB
 _LINE = re.compile(rb"[^\s][^\n]*")
 _JSON_START = re.compile(rb"\{|\[\s*(\d+\s*,|[\[{\"]|$)")
 _CODE = re.compile(rb'#include [<"]|import [\w.]+( as \w+)?\s*$|from [\w.]+ import |(\w+ = )?[rbf]?"""')
 _APPLE_DOUBLE = b"\x00\x05\x16\x07\x00"  # what macOS keeps beside NAME as ._NAME
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body|error)\b", re.I | re.S)
+_NOT_SEARCHED = Problem(
+    "not_understood",
+    f"its first {FURTHEST_BYTES // MIB} MiB hold no results, and the rest was not searched",
+    partial=False,
+    severity="note",
+)
 
 
 class Identity(NamedTuple):
@@ -63,10 +70,22 @@ def identify(
         for reader in readers:
             if reader.last_resort and not (reader.loose and place) and reader.last_resort(head):
                 return Identity(reader.format, offset, plain)
+    is_cut = False
+    if heads and len(text) > HEAD_BYTES // 2:  # wrappers can take a part of a full head
+        patient = [each for each in readers if each.looks_further and each.looks_further(name, settings)]
+        try:
+            more = unwrapped_start(raw, size, limits, FURTHEST_BYTES, settings.get("encoding")) if patient else text
+        except Rejected as rejection:
+            return Identity(problem=rejection.problem)
+        if len(more) > len(text):
+            offset, is_cut = heads[0][0], len(more) == FURTHEST_BYTES
+            heads = [(offset, head := Opening(more[offset:], settings))]
+            if found := next((each for each in patient if each.last_resort and each.last_resort(head)), None):
+                return Identity(found.format, offset, plain)
     promise = next((each.title for each in readers if each.promises(name.removesuffix(".gz"))), None)
     if promise is None:
         reasons = (each.why_not_read(name, head) for _, head in heads[:1] for each in readers if each.why_not_read)
-        return Identity(problem=next(filter(None, reasons), None))
+        return Identity(problem=next(filter(None, reasons), _NOT_SEARCHED if is_cut else None))
     if is_page:
         return _rejected("html_page", f"a saved web page, probably an error page, where the name promises {promise}")
     if not text.strip():

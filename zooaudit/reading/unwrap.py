@@ -55,6 +55,16 @@ def unwrapped_head(
     return head, wrappers
 
 
+def unwrapped_start(raw: BinaryIO, size: int, limits: Limits, most: int, encoding: str | None = None) -> bytes:
+    """Up to `most` bytes of text."""
+    start = bytearray()
+    for block in _layers(raw, size, limits, [], False, encoding):
+        start += block
+        if len(start) >= most:
+            break
+    return bytes(start[:most])
+
+
 def _layers(
     raw: BinaryIO, size: int, limits: Limits, wrappers: list[Wrapper], binary: bool, encoding: str | None
 ) -> Iterator[bytes]:

@@ -17,6 +17,8 @@ from zooaudit.results.measuring.roles import CORE, bind
 
 _RULE_BELOW = re.compile(rb"[^\n]*\n(?=[^\n]*\|)[ |:]*-[- |:]*\r?$", re.M)
 _YAML = re.compile(r"""^(- +)?["']?[^\s#|<=\[{][^\n:]{0,200}:([ \t]|\r?$)""", re.M)
+PAGES = ("md", "markdown", "rst")
+DOCUMENTS = ("json", "jsonl", "yaml", "yml", "js")
 _ADVICE = "`zooaudit init` proposes a `[[results]]` block"
 
 
@@ -115,18 +117,22 @@ def is_page(head: Opening) -> bool:
     return any(plans_for(table, each, words) for each in tried for table in pages.tables(head.text))
 
 
+def suffix_of(name: str) -> str:
+    return name.removesuffix(".gz").rpartition(".")[2].lower()
+
+
 def why_not_read(name: str, head: Opening) -> Problem | None:
     """About a file that no reader takes."""
-    suffix = name.removesuffix(".gz").rpartition(".")[2].lower()
+    suffix = suffix_of(name)
     mappings, words = from_settings(head.settings), Words(head.settings)
-    if suffix in ("json", "jsonl", "yaml", "yml", "js"):
+    if suffix in DOCUMENTS:
         keys = infer.result_keys(head.text, words) if _is_nested(head) else []
         return _note(f"keys such as {_some(keys)} may hold results, but nothing maps them; {_ADVICE}") if keys else None
     if suffix in ("csv", "tsv"):
         tables = first_tables(head)
         if tables and mappings[0].is_stated:
             return Problem("mapping_unfit", why_unfit([(tables[0], mappings)], words), severity="error")
-    elif suffix in ("md", "markdown", "rst") and pages.may_have_tables(head.text):
+    elif suffix in PAGES and pages.may_have_tables(head.text):
         tables = pages.tables(head.text)
     else:
         return None

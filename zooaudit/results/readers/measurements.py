@@ -101,6 +101,9 @@ READERS = [
             "nested 200 deep, and its aliases may stand for 2,000,000 values. Rows of JSON have no line."
         ),
         last_resort=recognition.is_document,
+        looks_further=lambda name, settings: (
+            bool(settings.get("results")) and recognition.suffix_of(name) in recognition.DOCUMENTS
+        ),
         loose=True,
         read=partial(_read, containers.of_document),
     ),
@@ -110,9 +113,10 @@ READERS = [
         title="a Markdown or reStructuredText page with tables of results",
         notes=(
             "Pipe and HTML tables of Markdown; grid, simple, `list-table` and `csv-table` tables of reStructuredText. "
-            "A table of results must start in the first 64 KiB. Code blocks and included files are not read."
+            "A table of results must start in the first 4 MiB. Code blocks and included files are not read."
         ),
         last_resort=recognition.is_page,
+        looks_further=lambda name, _: recognition.suffix_of(name) in recognition.PAGES,
         loose=True,
         read=partial(_read, containers.of_page),
     ),
