@@ -66,13 +66,26 @@ CREATE TABLE store.context_labels (
     names VARCHAR[] NOT NULL  -- The labels' keys.
 );
 
+-- Derived: the others, which every file of a family gets if it has the column.
+CREATE TABLE store.shared_labels (
+    family VARCHAR NOT NULL,  -- The files' lineage without its numbers.
+    benchmark VARCHAR NOT NULL,  -- Model, device, runtime and metric.
+    labels STRUCT(name VARCHAR, only_these VARCHAR[])[] NOT NULL  -- Each key, with its labels unless any value counts.
+);
+
+-- Derived: the spelling that a metric has where files write it in several letter cases.
+CREATE TABLE store.metric_spellings (
+    benchmark VARCHAR NOT NULL,  -- Model, device, runtime and metric.
+    metric VARCHAR NOT NULL  -- The spelling that came first.
+);
+
 -- Derived: the times for which files give a series different values, with each word that only some of them have.
 CREATE TABLE store.clashes (
     benchmark VARCHAR NOT NULL,  -- Model, device, runtime and metric.
     variant VARCHAR,  -- The variant, as the files state it.
     measured_at TIMESTAMP NOT NULL,  -- The time.
     word STRUCT(level INTEGER, place BIGINT, text VARCHAR) NOT NULL,  -- The word, from store.file_words.
-    may_pass BOOLEAN NOT NULL  -- The word is context, which may differ for a night without making a series.
+    may_pass BOOLEAN NOT NULL  -- The word is context, or the times differ within the day: one night of that makes no series.
 );
 
 -- Derived: the series that are split by file.

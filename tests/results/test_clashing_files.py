@@ -1,5 +1,7 @@
 """Files that give one series different values for the same time are never pooled."""
 
+from datetime import timedelta
+
 import pytest
 from support.series import night, shared_zoo
 from support.sources import twin
@@ -12,6 +14,39 @@ POINTS = "SELECT series_id, model, variant, measured_at, value FROM points ORDER
 def dated(model, values):
     lines = (f"{model},{value},s,{night(n)}\n" for n, value in values.items())
     return "model,value,unit,measured_at\n" + "".join(lines)
+
+
+def at(model, n, *results):
+    """Results of night `n`, each as its minute and its value."""
+    lines = (f"{model},{value},s,{night(n) + timedelta(minutes=minute)}\n" for minute, value in results)
+    return "model,value,unit,measured_at\n" + "".join(lines)
+
+
+def minutes_apart(n):
+    day, files = night(n).date(), {}
+    for value, name in enumerate(("pixel", "rpi", "server"), 1):
+        files[f"farm/{day}/{name}/job-{n}{value}.csv"] = at("farm", n, (value, value))
+        files[f"builds/{n}{value}/r.csv"] = at("builds", n, (value, value))
+        files[f"hours/{day}/0{value}-00/r.csv"] = at("hours", n, (value, value))
+        files[f"tries/{day}/run{value}.csv"] = at("tries", n, (value, value))
+    files["builds/latest/r.csv"] = at("builds", n, (3, 3))
+    for value in 1, 2:
+        nights = (at("late", each, (value, value)).split("\n")[1] + "\n" for each in range(n + 1))
+        files[f"rt-{value}/late.csv"] = at("late", n) + "".join(nights)
+    return files
+
+
+def changing_columns(n):
+    """The second night has both modes, and each other night has one. Only the first has a retry."""
+    day, head = night(n).date(), "model,value,unit,measured_at,Set Up,batch\n"
+    modes = [["eco"], ["eco", "max"], ["max"], ["eco", "max"]][n]
+    jobs = [f"j{n}", "retry"] if n == 0 else [f"j{n}"]
+    metric = "Latency" if n % 2 == 0 else "latency"
+    return {
+        f"gaps/{day}.csv": head + "".join(f"gaps,{1 + (name == 'max')},s,{night(n)},{name},8\n" for name in modes),
+        f"retry/{day}.csv": head + "".join(f"retry,1,s,{night(n)},{name},\n" for name in jobs),
+        f"case/{day}.csv": f"model,metric,value,unit,measured_at\ncase,{metric},{n + 1},s,{night(n)}\n",
+    }
 
 
 def files_of(n):
@@ -33,7 +68,9 @@ def files_of(n):
     files["rt-1/upgrade.csv"] = dated("upgrade", dict.fromkeys(so_far[:2], 1))
     if n:
         files["rt-2/upgrade.csv"] = dated("upgrade", dict.fromkeys(so_far[1:], 2))
-    return files
+    if n >= 2:
+        files["tall.csv"] = f"model,metric,value,unit,measured_at\ntall,LATENCY,1,s,{night(2)}\n"
+    return files | minutes_apart(n) | changing_columns(n)
 
 
 @pytest.fixture(scope="module")
@@ -67,10 +104,22 @@ def series_of(zoo, model):
         ("jobs", {None: [2] * 4}),
         ("modes", {"set_up=eco": [1] * 4, "set_up=boost": [3] * 4}),
         ("upgrade", {None: [1, 2, 2, 2]}),
+        ("farm", {"file=pixel": [1] * 4, "file=rpi": [2] * 4, "file=server": [3] * 4}),
+        ("late", {"file=1": [1] * 4, "file=2": [2] * 4}),
+        ("builds", {None: [1, 2, 3] * 4}),
+        ("hours", {None: [1, 2, 3] * 4}),
+        ("tries", {None: [1, 2, 3] * 4}),
+        ("gaps", {"batch=8,set_up=eco": [1] * 3, "batch=8,set_up=max": [2] * 3}),
+        ("retry", {"set_up=j0": [1], "set_up=retry": [1], None: [1] * 3}),
     ],
 )
 def test_files_that_disagree_are_told_apart_by_their_paths(zoos, model, series):
     assert series_of(zoos[0], model) == series
+
+
+def test_a_metric_keeps_the_letter_case_that_its_own_series_had_first(zoos):
+    query = "SELECT model, metric, count(*) FROM points WHERE model IN ('case', 'tall') GROUP BY ALL ORDER BY ALL"
+    assert zoos[0].rows(query) == [("case", "Latency", 4), ("tall", "LATENCY", 1)]
 
 
 def test_nightly_runs_and_one_run_agree_and_so_do_the_views(zoos):

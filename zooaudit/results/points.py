@@ -11,7 +11,7 @@ ALL_TIME = "-infinity"
 
 
 def update_points(con: DuckDBPyConnection) -> None:
-    _run(con, "results", "context_labels", horizon=clock.horizon(con))
+    _run(con, "results", "metric_spellings", "context_labels", "shared_labels", horizon=clock.horizon(con))
     [(since,)] = con.execute("SELECT since::VARCHAR FROM first_changed_day").fetchall()  # as text: it can be infinite
     [(splits_changed,)] = _run(con, "file_values", "clashes", since=since)
     if splits_changed and since != ALL_TIME:  # older points may belong to other series now

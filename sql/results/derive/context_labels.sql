@@ -8,13 +8,13 @@ SET VARIABLE versions = (SELECT coalesce(list(DISTINCT version_id), []) FROM new
 INSERT INTO store.column_labels BY NAME
 WITH variants AS (
     SELECT version_id, store.benchmark_of(r) AS benchmark, variant, min(measured_at) AS first_at, max(measured_at) AS last_at,
-           list_transform(json_keys(any_value(extra)), lambda name: regexp_replace(lower(name), '[^\pL\d]', '', 'g')) AS columns
+           list_transform(json_keys(any_value(extra)), lambda name: store.column_key(name)) AS columns
     FROM store.stated_results(getvariable('versions')) r WHERE variant IS NOT NULL AND extra IS NOT NULL
     GROUP BY version_id, benchmark, variant
 )
 SELECT version_id, benchmark, label, min(first_at) AS first_at, max(last_at) AS last_at
-FROM (SELECT *, unnest(string_split(variant, ',')) AS label FROM variants)
-WHERE list_contains(columns, regexp_replace(lower(split_part(label, '=', 1)), '[^\pL\d]', '', 'g'))
+FROM (SELECT *, unnest(store.labels_in(variant)) AS label FROM variants)
+WHERE list_contains(columns, store.column_key(split_part(label, '=', 1)))
 GROUP BY ALL;
 
 -- Two nights could as well be two parts of one sweep over a setting, so it takes three.

@@ -1,12 +1,14 @@
 -- What each file says of each series and time from $since on, and whether it still says so.
 -- A version that changed or dropped rows starts a new edition of its path, which corrects the earlier ones.
--- reads: new_versions and new_rows, which results.sql gives; store.folded, timeline, misdated_results, context_labels
---   and stated_results()
+-- reads: new_versions and new_rows, which results.sql gives; store.folded, timeline, misdated_results, context_labels,
+--   shared_labels, metric_spellings and labelled_results()
 -- writes: store.restated_series
 -- gives: the temporary table file_values, which has a row per series, time, path, edition and outcome
 SET VARIABLE versions = (
-    SELECT coalesce(list(version_id), []) FROM store.folded ANTI JOIN new_versions USING (version_id)
-    WHERE until_at >= $since::TIMESTAMP
+    -- Shared labels come from `extra`, which new_rows lacks, so new versions that may get some are asked again.
+    SELECT coalesce(list(version_id), []) FROM store.folded JOIN (SELECT version_id, lineage FROM store.timeline) USING (version_id)
+    WHERE until_at >= $since::TIMESTAMP AND (version_id NOT IN (SELECT version_id FROM new_versions)
+                                             OR store.family_of(lineage) IN (SELECT family FROM store.shared_labels))
 );
 
 CREATE OR REPLACE TEMP TABLE editions AS
@@ -19,14 +21,18 @@ WINDOW so_far AS (PARTITION BY source, path ORDER BY seq);
 
 CREATE OR REPLACE TEMP TABLE file_values AS
 WITH older_rows AS (
-    SELECT r.* EXCLUDE (extra) REPLACE (if(m.stated_at IS NULL, r.measured_at, m.taken_at) AS measured_at)
-    FROM store.stated_results(getvariable('versions')) r
+    SELECT r.* EXCLUDE (extra, stated_variant) REPLACE (if(m.stated_at IS NULL, r.measured_at, m.taken_at) AS measured_at)
+    FROM store.labelled_results(getvariable('versions')) r
     LEFT JOIN store.misdated_results m
-        ON m.version_id = r.version_id AND m.series_id = store.series_id(r) AND m.stated_at = r.measured_at
+        ON m.version_id = r.version_id AND m.stated_at = r.measured_at
+       AND m.series_id = store.series_id(struct_update(r, variant := r.stated_variant))
+), newer_rows AS (
+    FROM new_rows WHERE version_id NOT IN (SELECT unnest(getvariable('versions')))
 ), without_context AS (
-    SELECT r.* REPLACE (store.without_labels(r.variant, c.names) AS variant)
-    FROM (FROM new_rows UNION ALL BY NAME FROM older_rows) r
+    SELECT r.* REPLACE (store.without_labels(r.variant, c.names) AS variant, coalesce(m.metric, r.metric) AS metric)
+    FROM (FROM newer_rows UNION ALL BY NAME FROM older_rows) r
     LEFT JOIN store.context_labels c ON c.benchmark = store.benchmark_of(r)
+    LEFT JOIN store.metric_spellings m ON m.benchmark = store.benchmark_of(r)
     WHERE measured_at >= $since::TIMESTAMP
 ), medians AS (
     SELECT measured_at, source, path, edition, kind, model, device, runtime, variant, metric, unit, profile_lineage,

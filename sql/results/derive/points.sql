@@ -40,13 +40,17 @@ WITH may_repeat AS (
     UNION ALL
     SELECT series_id, measured_at, value FROM new_points SEMI JOIN may_repeat USING (series_id)
 ), compared AS (
+    -- With lag, since a list over a window takes memory that cannot spill.
     SELECT *, coalesce(value = lag(value) OVER past, false) AS repeats,
-           list_unique(list(value) OVER (past ROWS 6 PRECEDING)) = 7 AS has_varied
+           CASE WHEN NOT repeats THEN list_unique([
+               value, lag(value) OVER past, lag(value, 2) OVER past, lag(value, 3) OVER past, lag(value, 4) OVER past,
+               lag(value, 5) OVER past, lag(value, 6) OVER past]) = 7 END AS has_varied
     FROM history WINDOW past AS (PARTITION BY series_id ORDER BY measured_at)
+    QUALIFY repeats OR value = lead(value) OVER past
 ), repeats AS (
     -- What counts is whether the series had varied when the value first came.
     SELECT series_id, measured_at,
-           last_value(if(repeats, NULL, has_varied) IGNORE NULLS) OVER (PARTITION BY series_id ORDER BY measured_at) AS is_noisy
+           last_value(has_varied IGNORE NULLS) OVER (PARTITION BY series_id ORDER BY measured_at) AS is_noisy
     FROM compared QUALIFY repeats
 )
 SELECT series_id, measured_at, value

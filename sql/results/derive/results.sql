@@ -72,7 +72,8 @@ SELECT version_id, unnest(new_lines[:old_copies]), row_hash
 FROM rewritten_rows JOIN store.folded USING (version_id) WHERE adds_only AND old_copies > 0;
 
 SET VARIABLE versions = (SELECT coalesce(list(version_id), []) FROM new_versions);
-CREATE OR REPLACE TEMP TABLE new_rows AS SELECT * EXCLUDE (extra) FROM store.stated_results(getvariable('versions'));
+CREATE OR REPLACE TEMP TABLE new_rows AS
+SELECT * EXCLUDE (extra, outer_variant, own_variant, family) FROM store.stated_results(getvariable('versions'));
 
 -- A result from the future would stay the newest and hide all others. If it came with well-dated results of its series,
 -- it is left out. If not, it is that series' news, and takes the time at which it came.

@@ -12,7 +12,7 @@ UPDATE store.split_series s SET first_label = firsts.label
 FROM (
     WITH labels AS (
         SELECT split.benchmark, variant, store.file_label(words, split.words) AS label,
-               (min(run_id), min(measured_at)) AS arrival
+               (min(run_id), min(measured_at)::DATE) AS arrival
         FROM split_values JOIN (SELECT version_id, run_id FROM store.timeline) USING (version_id)
         WHERE $since::TIMESTAMP = '-infinity' GROUP BY ALL
     )

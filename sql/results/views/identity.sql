@@ -4,13 +4,40 @@ md5(concat(r.model, chr(31), r.device, chr(31), r.runtime, chr(31), r.variant, c
            r.profile_lineage))[:12];
 
 -- What a row of results measures, in any variant. It leaves the unit out, since a failure may state none.
-CREATE MACRO store.benchmark_of(r) AS concat(r.model, chr(31), r.device, chr(31), r.runtime, chr(31), r.metric);
+CREATE MACRO store.benchmark_of(r) AS concat(r.model, chr(31), r.device, chr(31), r.runtime, chr(31), lower(r.metric));
+
+-- The lineages that differ only in numbers, such as a date or a build, are one family.
+CREATE MACRO store.family_of(lineage) AS regexp_replace(lineage, '\d+', '', 'g');
+
+-- `Set Up` and `set_up` name one column.
+CREATE MACRO store.column_key(name) AS regexp_replace(lower(name), '[^\pL\d]', '', 'g');
+
+-- The labels of a variant. A value may have commas.
+CREATE MACRO store.labels_in(variant) AS
+coalesce(string_split(regexp_replace(variant, ',([^,=]+=)', chr(31) || '\1', 'g'), chr(31)), []);
+
+-- The label that a reader would make of a column in `extra`; NULL if it is missing or empty.
+CREATE MACRO store.label_from(extra, name) AS
+name || '=' || nullif(regexp_replace(trim(regexp_replace(
+    extra ->> ('/' || replace(list_filter(json_keys(extra), lambda key: store.column_key(key) = store.column_key(name))[1], '/', '~1')),
+    '\s+', ' ', 'g')), '^(\d+)[.,]0$', '\1'), '');
+
+-- The variant of a row with the labels of a row of store.shared_labels. A reader puts its own labels last, in order of name.
+CREATE MACRO store.with_shared_labels(r, shared) AS
+CASE WHEN shared IS NULL OR r.extra IS NULL THEN r.variant
+     ELSE nullif(concat_ws(',', r.outer_variant, nullif(array_to_string(list_transform(list_sort(list_transform(
+         store.labels_in(r.own_variant) || list_transform(
+             list_filter(shared, lambda each: NOT contains(concat(',', r.variant), ',' || each.name || '=')
+                 AND coalesce(list_contains(each.only_these, store.label_from(r.extra, each.name)),
+                              store.label_from(r.extra, each.name) IS NOT NULL)),
+             lambda each: store.label_from(r.extra, each.name)),
+         lambda label: [split_part(label, '=', 1), label])), lambda pair: pair[2]), ','), '')), '') END;
 
 -- A variant without the labels of these names.
 CREATE MACRO store.without_labels(variant, names) AS
 CASE WHEN names IS NULL THEN variant
      ELSE nullif(array_to_string(list_filter(
-              string_split(variant, ','), lambda label: NOT list_contains(names, split_part(label, '=', 1))), ','), '') END;
+              store.labels_in(variant), lambda label: NOT list_contains(names, split_part(label, '=', 1))), ','), '') END;
 
 -- One row per path whose file of results was moved. Its old values are no rivals of those that the file has since.
 CREATE VIEW store.moved_files AS

@@ -13,17 +13,19 @@ SELECT content_id, lender_id, true FROM store.parts JOIN store.borrowed_parts US
 -- What a row does not state comes from its path. `versions` is a list of the versions wanted, or NULL for all.
 CREATE MACRO store.stated_results(versions) AS TABLE
 WITH new_parts AS (
-    SELECT v.* REPLACE (coalesce(f.version_at, v.version_at) AS version_at), p.part_id, p.is_borrowed, f.held_line
+    SELECT v.* REPLACE (coalesce(f.version_at, v.version_at) AS version_at), p.part_id, p.is_borrowed, f.held_line,
+           store.family_of(v.lineage) AS family
     FROM store.timeline v JOIN store.folded f USING (version_id) JOIN store.result_parts p ON p.content_id = v.content_id
     ANTI JOIN store.result_parts old ON old.content_id = if(f.grew, f.previous_id, NULL) AND old.part_id = p.part_id
-    WHERE versions IS NULL OR list_contains(versions, v.version_id)
+    WHERE versions IS NULL OR v.version_id IN (SELECT unnest(versions))
 ), stated AS (
     SELECT v.version_id, v.source, v.path, v.seq, v.kind, if(is_borrowed, NULL, r.line) AS line,
            -- A harness names a benchmark, not a model.
            NOT starts_with(v.format, 'measurements') AND v.model <> r.model AS is_benchmark_name,
            if(is_benchmark_name, v.model, coalesce(r.model, v.model, v.lineage)) AS model,
            coalesce(r.device, v.device) AS device, coalesce(r.runtime, v.runtime) AS runtime,
-           nullif(concat_ws(',', v.labels, if(is_benchmark_name, 'benchmark=' || r.model, NULL), r.variant), '') AS variant,
+           nullif(concat_ws(',', v.labels, if(is_benchmark_name, 'benchmark=' || r.model, NULL)), '') AS outer_variant,
+           r.variant AS own_variant, nullif(concat_ws(',', outer_variant, own_variant), '') AS variant, v.family,
            r.metric, r.value, r.unit, r.higher_is_better, coalesce(r.measured_at, v.version_at) AS measured_at,
            if(r.measured_at IS NULL, v.time_source, 'record') AS time_source, r.failure,
            coalesce(r.host, v.host) AS host, coalesce(r.runtime_version, v.runtime_version) AS runtime_version,
@@ -58,6 +60,13 @@ SELECT s.* EXCLUDE (is_benchmark_name) REPLACE (
            coalesce(runtimes[s.runtime], s.runtime) AS runtime, coalesce(metrics[s.metric], s.metric) AS metric)
 FROM stated s, new_names;
 
+-- The same, with the labels that other files of its family have.
+CREATE MACRO store.labelled_results(versions) AS TABLE
+SELECT r.* EXCLUDE (outer_variant, own_variant, family) REPLACE (store.with_shared_labels(r, s.labels) AS variant),
+       r.variant AS stated_variant
+FROM store.stated_results(versions) r
+LEFT JOIN store.shared_labels s ON s.family = r.family AND s.benchmark = store.benchmark_of(r);
+
 -- The results of every version, with the identity of their series.
 -- source: Name of the source.
 -- path: The file that reported it.
@@ -67,15 +76,17 @@ FROM stated s, new_names;
 -- time_source: Where the time came from: record, path, commit or run.
 CREATE VIEW store.results AS
 WITH without_context AS (
-    SELECT r.* REPLACE (store.without_labels(r.variant, c.names) AS variant)
-    FROM store.stated_results(NULL::BIGINT[]) r LEFT JOIN store.context_labels c ON c.benchmark = store.benchmark_of(r)
+    SELECT r.* REPLACE (store.without_labels(r.variant, c.names) AS variant, coalesce(m.metric, r.metric) AS metric)
+    FROM store.labelled_results(NULL::BIGINT[]) r
+    LEFT JOIN store.context_labels c ON c.benchmark = store.benchmark_of(r)
+    LEFT JOIN store.metric_spellings m ON m.benchmark = store.benchmark_of(r)
 ), told_apart AS (
     SELECT r.* REPLACE (store.with_file_label(r.variant, w.words, s) AS variant)
     FROM without_context r
     JOIN store.file_words w USING (version_id)
     LEFT JOIN store.split_series s ON s.benchmark = store.benchmark_of(r) AND s.variant IS NOT DISTINCT FROM r.variant
 )
-SELECT store.series_id(r) AS series_id, * EXCLUDE (profile_lineage) FROM told_apart r;
+SELECT store.series_id(r) AS series_id, * EXCLUDE (profile_lineage, stated_variant) FROM told_apart r;
 
 -- One row per benchmark value of every file, past versions and repeats included.
 -- model: The model.
