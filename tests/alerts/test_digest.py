@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from support.smtp import parse, text
 
+from zooaudit.alerts.cards import card
 from zooaudit.alerts.channels import Envelope
 from zooaudit.alerts.channels.mail import message as mail
 from zooaudit.alerts.headlines import failure
@@ -191,3 +192,12 @@ def test_the_report_is_attached_beside_the_body():
     (attached,) = message.iter_attachments()
     assert (attached.get_filename(), attached.get_content()) == ("report.html", "<p>5 µs</p>")
     assert "9 models slower" in text(message, "html")
+
+
+@pytest.mark.parametrize("with_profile", [True, False])
+def test_the_operators_that_took_the_time_are_named_once(with_profile):
+    culprits = [{"op_type": "Add", "added_s": 0.002}]
+    series = slower("net", 10, 12, 3, culprits=culprits, notes=["The time went to Add +2 ms, by the profile p.json."])
+    profile = Finding(41, "time per iteration", "an iteration: Add +2 ms", "p.json", details={"culprits": culprits})
+    groups = [incident(41, "slower", finding).groups[0] for finding in (series, profile)[: 1 + with_profile]]
+    assert repr(card(incident(41, "slower", groups=groups), []).parts).count("Add +2 ms") == 1

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from samples import ncnn, tuning
+from samples import catalogs, ncnn, tuning
 from support.series import HEADER, net, news, night, reasons, row, rows, shared_zoo, table
 
 CHECKS = [
@@ -250,3 +250,24 @@ def test_a_slowdown_names_what_changed_with_it_and_shares_its_incident_with_the_
     ]
     assert [culprit["op_type"] for culprit in details["culprits"]] == ["Conv"]
     assert zoo.column("SELECT findings FROM incidents") == [2]
+
+
+def test_a_runtime_upgrade_is_one_incident_with_its_profile_and_blames_no_catalog_of_another_framework(zoo):
+    zoo.configure(source="patterns = ['{date}/{device}/{model}.json', '{date}/{_}.catalog']")
+    for number, slow in (19, False), (20, True):
+        day = night(number).date()
+        zoo.put(f"{day}/pixel8/a.json", net(3000 if slow else 1000))
+        zoo.put(
+            f"{day}/ncnn.catalog", json.dumps(catalogs.chainner() | ({"Extra": {"weightOrder": {}}} if slow else {}))
+        )
+    results = [rows(model, "pixel8", [10] * 20, version="1.0") for model in "abcdefg"]
+    results += [rows(m, "pixel8", [13 if m in "ab" else 10] * 3, first=20, version="1.1") for m in "abcdefg"]
+    zoo.put("ort.csv", table(*results).replace("ncnn", "onnxruntime"))
+    zoo.put("ncnn.csv", table(rows("z", "rpi5", [10] * 20 + [13] * 3)))
+    audit(zoo, 22, ["series_slower", "profile_slower"])
+    incidents = dict(zoo.rows("SELECT title, findings FROM incidents"))
+    assert incidents["2 of 7 models are slower on pixel8/onnxruntime with runtime version 1.1"] == 3
+    blamed = (
+        "SELECT path FROM findings WHERE check_name = 'series_slower' AND contains(details::VARCHAR, 'The catalog')"
+    )
+    assert zoo.column(blamed) == ["ncnn.csv"]

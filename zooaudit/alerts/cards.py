@@ -116,13 +116,15 @@ class Card:
 
 def card(incident: Incident, options: Sequence[str], *, whole: bool = False, as_of: datetime | None = None) -> Card:
     """With `whole`, no text is cut short. With `as_of`, the chart of a silent series runs on to that time."""
-    said: set[str] = set()
+    findings = [finding for group in incident.groups for finding in group.findings]
+    # A slowdown quotes the operators of its profile. If that profile is in the incident, it names them itself.
+    quoted = tuple(f" {finding.path}." for finding in findings if _culprits(finding))
+    said = {note for finding in findings for note in _notes(finding, options) if note.endswith(quoted)}
     parts = [_part(group, plain(incident.title), options, said, whole) for group in incident.groups]
     number, commands = str(incident.incident_id), []
     if incident.state not in ("accepted", "resolved"):
         commands.append(("On it", command(["ack", number, "--days", "7"], options)))
         commands.append(("Intended", command(["accept", number, "--reason", "intended"], options)))
-    findings = [finding for group in incident.groups for finding in group.findings]
     if any(part.rest for part in parts) or (not whole and any(each.details.get("summarized") for each in findings)):
         commands.append(("All of it", command(["explain", number], options)))
     measured = [found for group in incident.groups[:1] for found in map(_figures, group.findings) if found]
@@ -183,7 +185,8 @@ def _part(group: Group, title: str, options: Sequence[str], said: set[str], whol
     for finding in findings[1:]:
         notes += [f"{clip(finding.subject, LONGEST_NAME)}: {note}" for note in _unsaid(_notes(finding, options), said)]
     notes = [clip(note, longest) for note in notes[: None if whole else MOST_NOTES]]
-    breakdown = _breakdown(worst, "" if whole else " ".join([worst.message[:longest], *notes]), whole)
+    in_sight = " ".join([worst.message[:longest], *notes, *_notes(worst, options)[:MOST_NOTES]])
+    breakdown = _breakdown(worst, "" if whole else in_sight, whole)
     return Part(
         [(places, message) for places, message in lines if message or places not in title],
         _table(tabled, "also" if is_lead_apart else "", whole),

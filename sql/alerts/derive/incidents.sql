@@ -37,8 +37,8 @@ WITH members AS (
                    OR store.gravity(severity) > store.gravity(told_severity)) AS has_new_fault,
            bool_or(store.is_worse(size, severity, told_size, told_severity) OR store.has_new_fault(faults, told_faults)
                    OR (joins AND NOT list_contains(getvariable('quietly_growing'), check_name))) AS is_worse,
-           first(members ORDER BY store.gravity(severity) DESC, category <> 'regression', siblings DESC, size DESC,
-                                  check_name, key) AS main
+           first(members ORDER BY store.gravity(severity) DESC, category <> 'regression', check_name = 'profile_slower',
+                                  siblings DESC, size DESC, check_name, key) AS main
     FROM members GROUP BY incident_id
 )
 SELECT g.* EXCLUDE (main, paths, is_crowd), main.category, main.check_name, main.cause,

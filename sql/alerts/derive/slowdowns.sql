@@ -8,7 +8,10 @@ SELECT f.rowid, incident_id, [coalesce(model, ''), coalesce(device, ''), coalesc
        coalesce((details ->> 'pattern') = 'creep', false),
        coalesce((details ->> 'judged_as') = 'exact', false),
        coalesce(size, 'infinity'),
-       coalesce(details ->> '$.suspects[*]', [])
+       -- A profile has no context of its own. It shares the suspects of the benchmark that got slower with it.
+       if(check_name = 'series_slower', coalesce(details ->> '$.suspects[*]', []),
+          list_sort(list_distinct(flatten(list(coalesce(details ->> '$.suspects[*]', [])) OVER (
+              PARTITION BY model, device, since::DATE)))))
 FROM store.findings f JOIN store.series USING (series_id)
 WHERE closed_run IS NULL AND NOT accepted AND severity <> 'note' AND since IS NOT NULL
   AND (check_name = 'series_slower' OR (check_name = 'profile_slower' AND device IS NOT NULL))

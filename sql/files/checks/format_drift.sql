@@ -21,10 +21,11 @@ WITH described_changes AS (
     UNION ALL
     SELECT version_id, false FROM store.heads
     WHERE (source, lineage) NOT IN (SELECT (source, lineage) FROM store.format_pairs JOIN store.timeline USING (version_id))
+      AND content_id IN (SELECT content_id FROM store.content_fields)  -- a binary file has no fields that could drift
 )
 SELECT version_id, 'fields' AS subject, if(has_baseline, changes IS NOT NULL, NULL) AS failed,
        some_of(changes, 12) AS message, NOT has_baseline AS is_baseline,
        if(harmless, 'note', NULL) AS severity, 'format ' || format || ' ' || md5(changes::VARCHAR)[:12] AS cause,
-       '{n} ' || format || ' file{s} written differently: ' || changes[1] AS title,
+       '{n} ' || replace(format, 'measurements', 'result') || ' file{s} written differently: ' || changes[1] AS title,
        json_object('changes', details) AS details
 FROM newest_versions JOIN store.timeline USING (version_id) LEFT JOIN described_changes USING (version_id);

@@ -5,6 +5,7 @@
 -- reads: any
 SELECT arg_min(version_id, path) AS version_id, format || ' ' || name AS subject, subject AS key,
        NOT bool_and(known) AS failed,
-       format('{} is kept but not understood, in {}', name, counted(count(DISTINCT version_id), format || ' file')) AS message
+       format('{} is kept but not understood, in {}', name,
+              counted(count(DISTINCT version_id), replace(format, 'measurements', 'result') || ' file')) AS message
 FROM fields
 GROUP BY format, name;

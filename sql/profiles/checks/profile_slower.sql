@@ -1,7 +1,7 @@
 -- title: A profile's time per iteration got slower
 -- category: regression
 -- severity: warning
--- advice: Start with the operators that added the most (`profile_changes` has them all); accept if it is intended.
+-- advice: Start with the operators that added the most; the view profile_changes has them all.
 -- params: threshold = 0.20, min_change = 0.08, min_added_s = 0.00001
 -- reads: profile, benchmark, graph, tuning, catalog
 -- baseline: profile

@@ -45,7 +45,8 @@ WITH windows AS (
     SELECT w.series_id, w.last_good_at, w.first_bad_at, lower(s.model) AS model, lower(s.device) AS device, s.runtime
     FROM (SELECT unnest(slowdowns, max_depth := 2)) w JOIN store.series s USING (series_id)
 ), edits AS (
-    SELECT kind, path, version_at, time_source, commit, lower(model) AS model, lower(device) AS device, runtime
+    SELECT kind, path, version_at, time_source, commit, lower(model) AS model, lower(device) AS device, runtime,
+           content_id
     FROM store.timeline WHERE kind IN ('graph', 'tuning', 'catalog')
     QUALIFY content_id <> lag(content_id) OVER (PARTITION BY source, lineage ORDER BY seq)
 ), sentences AS (
@@ -69,7 +70,10 @@ WITH windows AS (
         WHEN 'graph' THEN coalesce(e.model = w.model, list_contains(store.names_in(path), w.model))
         WHEN 'tuning' THEN coalesce(e.device = w.device, true) AND coalesce(e.model = w.model, true)
             AND (e.device = w.device OR e.model = w.model OR contains(lower(path), w.device) OR contains(lower(path), w.model))
-        ELSE coalesce(e.runtime = w.runtime, true) END
+        -- An ncnn catalog cannot slow a result of ONNX Runtime. A runtime of another name may use any catalog.
+        ELSE coalesce(e.runtime = w.runtime, nullif(regexp_extract(lower(w.runtime), 'ncnn|mxnet|onnx|tflite|openvino|tvm'), '')
+                      = (SELECT any_value(framework) FROM store.parts p JOIN store.catalog_rows USING (part_id)
+                         WHERE p.content_id = e.content_id), true) END
 )
 SELECT series_id, list(sentence ORDER BY place, sentence DESC)[:6] AS notes,
        (list(suspect ORDER BY place, sentence DESC) FILTER (suspect IS NOT NULL))[:6] AS suspects,
