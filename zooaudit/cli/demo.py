@@ -49,10 +49,11 @@ def command(folder: Path) -> int:
     from zooaudit.config.loading import load
     from zooaudit.core.times import now
     from zooaudit.demo import story
+    from zooaudit.demo.folder import clear
     from zooaudit.ingest.pools import worker_pools
 
-    story.clear(folder)
-    say(f"A simulated zoo in {folder}: real architectures, invented timings.", "bold")
+    clear(folder)
+    say(f"A simulated zoo in {folder}: real architectures, invented results.", "bold")
     zoo = story.Story(folder, now())
     config = load(zoo.config)
     with worker_pools(config) as pools:

@@ -1,1 +1,1 @@
-"""A simulated zoo, written night by night. The architectures are real; every time and cost in it is invented."""
+"""A simulated zoo, written night by night. The architectures are real; every time and accuracy is invented."""

@@ -1,7 +1,7 @@
 """Invented timings for a network on a device, as tuning logs, ONNX Runtime profiles and result tables."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from random import Random
 from typing import NamedTuple
@@ -89,10 +89,16 @@ def ort_profile(run: list[Kernel], pace: float, random: Random) -> str:
     return "[\n" + ",\n".join(json.dumps(event | thread) for event in events) + "\n]\n"
 
 
-def results(latencies_s: Mapping[str, float], context: Mapping[str, object]) -> str:
-    """A CSV file with a row for each model, and the same `context` columns in every row."""
-    rows = [["model", "metric", "value", "unit", *context]]
-    rows += [
-        [model, "latency", f"{s * 1e3:.3f}", "ms", *map(str, context.values())] for model, s in latencies_s.items()
-    ]
-    return "".join(",".join(row) + "\n" for row in rows)
+def results(rows: Sequence[tuple[str, float, Mapping[str, object]]]) -> str:
+    """A CSV file. Each row is a model, its latency in seconds, and further columns."""
+    lines = [["model", "metric", "value", "unit", *rows[0][2]]]
+    lines += [[model, "latency", f"{s * 1e3:.3f}", "ms", *map(str, more.values())] for model, s, more in rows]
+    return "".join(",".join(line) + "\n" for line in lines)
+
+
+def evaluation(model: str, device: str, by_precision: Mapping[str, tuple[float, float]]) -> str:
+    """Accuracies and latencies in a YAML layout that needs a `[[results]]` block."""
+    text = f"# Simulated\nevaluated:\n  {model}:\n"
+    for precision, (accuracy, latency_s) in by_precision.items():
+        text += f"    {precision}:\n      {device}: {{right: {accuracy}, took: {{p50: {latency_s * 1e6:.1f}}}}}\n"
+    return text
