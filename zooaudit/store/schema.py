@@ -61,6 +61,14 @@ def create(con: DuckDBPyConnection, *, only_for: Iterable[str] | None = None) ->
         con.execute(definition.sql.replace(f"CREATE {definition.kind}", f"CREATE {definition.kind} IF NOT EXISTS", 1))
 
 
+def create_named(con: DuckDBPyConnection, query: str, done: set[str]) -> None:
+    """Creates all that any word of the query names, unless it is in `done`, which gains it."""
+    words = re.findall(r"[\w.]+", re.sub(r'(?m)^\s*--.*|"', "", query).lower())
+    names = (word.removeprefix("main.") for word in dict.fromkeys(words))
+    for definition in _in_order((name for name in names if name in definitions()), done):
+        con.execute(definition.sql)
+
+
 def prepare(con: DuckDBPyConnection) -> None:
     """Creates or migrates the warehouse, in the caller's transaction."""
     stored = stored_version(con)

@@ -1,0 +1,36 @@
+"""Measures the gate on a change of one model in a simulated git zoo, and prints its row for docs/operating.md.
+
+python benchmarks/gate.py [MODELS]
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import generate
+from measure import measure
+
+ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
+
+
+def main(count: int = 500) -> None:
+    with tempfile.TemporaryDirectory() as home:
+        zoo = Path(home, "zoo")
+        generate.graphs(zoo, count)
+        git = ["git", "-C", str(zoo), "-c", "user.name=zoo", "-c", "user.email=zoo@example.org"]
+        for words in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", "Add the models"]):
+            subprocess.run([*git, *words], check=True)
+        edited = zoo / "models/1.param"
+        edited.write_text(edited.read_text().replace("ReLU", "Sigmoid", 1))
+        empty = measure(sys.executable, Path(__file__).with_name("peers.py"), "empty-flow", zoo, repeats=2).cpu_s
+        # The edit is a warning, and a command that is measured must exit 0.
+        mine = measure(ZOOAUDIT, "gate", zoo, "--base", "HEAD", "--fail-on", "error", repeats=2).cpu_s
+    print(
+        f"| the gate on one edited model of {count:,} in git, CPU "
+        f"| {mine / empty:.2f} times an empty Prefect flow ({mine:.1f} s, {empty:.1f} s) |"
+    )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

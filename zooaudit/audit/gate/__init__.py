@@ -1,0 +1,1 @@
+"""`zooaudit gate`: what a change makes worse."""
