@@ -3,7 +3,20 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zooaudit.api import backfill, connect, cookbook, diff, inspect, query, run, schedule
+    from zooaudit.api import (
+        backfill,
+        bom,
+        changes,
+        connect,
+        cookbook,
+        diff,
+        gate,
+        inspect,
+        query,
+        release,
+        run,
+        schedule,
+    )
     from zooaudit.core.errors import UsageError, ZooauditError
     from zooaudit.core.summary import Summary
 
@@ -12,11 +25,15 @@ __all__ = [
     "UsageError",
     "ZooauditError",
     "backfill",
+    "bom",
+    "changes",
     "connect",
     "cookbook",
     "diff",
+    "gate",
     "inspect",
     "query",
+    "release",
     "run",
     "schedule",
 ]

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -179,3 +179,64 @@ def diff(
     from zooaudit.audit.diffs import diff as compare
 
     return compare(os.fspath(old), os.fspath(new), load(config), input_shapes or {})
+
+
+def gate(
+    new: PathLike,
+    *,
+    base: PathLike | None = None,
+    source: str | None = None,
+    fail_on: str = "warning",
+    config: PathLike | None = None,
+    warehouse: PathLike | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> dict[str, Any]:
+    """What the folder makes worse than its base, as `zooaudit gate --format json` gives it. See its `status`."""
+    from zooaudit.audit.gate import compare, render
+
+    old = None if base is None else os.fspath(base)
+    return render.data(
+        compare.gate(compare.configured(config, warehouse), Path(new), old, source, fail_on, progress or silent)
+    )
+
+
+def release(
+    name: str,
+    *,
+    force: bool = False,
+    config: PathLike | None = None,
+    warehouse: PathLike | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> dict[str, Any]:
+    """Names the last run, and returns its row of `releases`. A refusal is a `ZooauditError` with the list `stood`."""
+    from zooaudit.audit.releases import naming
+
+    return naming.release(load(config, (), warehouse), name, progress or silent, force=force)
+
+
+def changes(
+    since: str | date,
+    until: str | date | None = None,
+    *,
+    config: PathLike | None = None,
+    warehouse: PathLike | None = None,
+) -> dict[str, Any]:
+    """All that differs between two releases or dates, as `zooaudit changes --format json` gives it."""
+    from zooaudit.audit.releases.changes import changes as compare
+    from zooaudit.store.warehouse import reading
+
+    settings = load(config, (), warehouse)
+    with reading(settings.warehouse) as con:
+        return compare(con, settings, since, until)
+
+
+def bom(
+    release: str | None = None, *, config: PathLike | None = None, warehouse: PathLike | None = None
+) -> dict[str, Any]:
+    """The models of a release, or else of the last run, as a CycloneDX bill of materials."""
+    from zooaudit.audit.releases.bom import bom as write
+    from zooaudit.store.warehouse import reading
+
+    settings = load(config, (), warehouse)
+    with reading(settings.warehouse) as con:
+        return write(con, settings, release)

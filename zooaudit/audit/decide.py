@@ -50,7 +50,7 @@ def decide(
             raise UsageError(f"{until:%Y-%m-%d %H:%M} UTC has passed; it is now {at:%Y-%m-%d %H:%M} for this audit.")
         with transaction(writer.con):
             titles = {
-                number: incidents.decide(writer.con, number, decision, at, until=until, actor=_login(), reason=reason)
+                number: incidents.decide(writer.con, number, decision, at, until=until, actor=login(), reason=reason)
                 for number in dict.fromkeys(ids)
             }
         if is_published := bool(writer.publish(config.keep_generations)):
@@ -59,7 +59,7 @@ def decide(
     return Decided(titles, until, is_published)
 
 
-def _login() -> str | None:
+def login() -> str | None:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -13,6 +13,7 @@ from zooaudit.alerts.gather import options
 from zooaudit.audit.check import run_checks
 from zooaudit.audit.failures import reason_of
 from zooaudit.audit.history import catch_up
+from zooaudit.audit.releases import digest
 from zooaudit.audit.run import Run
 from zooaudit.core.errors import is_signal
 from zooaudit.core.summary import Summary
@@ -149,6 +150,7 @@ def notify(run: Run, published: Published) -> Published:
         outcome = notifying.drop_backfill_news(run.con)
     elif run.mail:
         run.progress("Mailing")
+        summary.mail += digest.write_if_due(run.con, run.config, run.run_id, run.as_of)
         outcome = notifying.notify(run.con, run.config, run.run_id, run.as_of)
     else:
         return published

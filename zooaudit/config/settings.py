@@ -158,6 +158,8 @@ class MailConfig:
     """Starts every subject."""
     heartbeat_days: Annotated[float, Gt(0)] | None = None
     """Send a sign of life when nothing was mailed for this long."""
+    digest_days: Annotated[float, Gt(0)] | None = None
+    """Mail all that changed, for better or worse, at this interval: what `zooaudit changes` tells."""
     report_url: Text | None = None
     """Where you serve report.html; mails link to it."""
     attach_report: bool = False
