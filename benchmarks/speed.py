@@ -19,6 +19,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import generate
+import report_page
 from measure import Cost, least, measure
 
 from zooaudit import sql
@@ -216,6 +217,20 @@ class Sitting:
         yield (
             f"one more night on {count:,} series, a year of history against a month",
             f"{year / month:.2f} times the CPU ({year:.1f} s, {month:.1f} s)",
+        )
+
+    def report(self) -> Iterator[Row]:
+        generate.results(zoo := self.home / "wide", count := self._scaled(20_000), range(30))
+        self._audit(zoo, "--as-of", str(generate.FIRST_NIGHT + timedelta(days=29)))
+        written = measure(ZOOAUDIT, "report", "--warehouse", f"{zoo}.warehouse")
+        measure(ZOOAUDIT, "demo", "--dir", self.home / "demo")
+        file = Path(f"{zoo}.warehouse/report.html")
+        mine, demo = report_page.openings([file, self.home / "demo/warehouse/report.html"])
+        yield (
+            f"the report of {count:,} series and 30 nights",
+            f"{file.stat().st_size / 1e6:.1f} MB, written in {written.cpu_s:.1f} CPU-s; opened and searched in "
+            f"{mine.usable_s / demo.usable_s:.1f} times the demo's time ({mine.usable_s:.2f} s, "
+            f"{demo.usable_s:.2f} s), with {mine.other_requests} other requests",
         )
 
     @cached_property

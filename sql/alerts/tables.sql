@@ -15,6 +15,16 @@ CREATE TABLE store.check_results (
     inputs VARCHAR  -- Fingerprint of what it read.
 );
 
+-- The subjects that count in "compared N of M", and that their check did not compare when it last ran.
+CREATE TABLE store.uncompared (
+    check_name VARCHAR NOT NULL,  -- The check or suite.
+    source VARCHAR,  -- Name of the source.
+    path VARCHAR,  -- The file that it is in.
+    subject VARCHAR,  -- What in the file was not compared; NULL for all of it.
+    series_id VARCHAR,  -- The series, if it is one.
+    reason VARCHAR  -- Why not; NULL if that run set its baseline, so that it counts from the next run on.
+);
+
 -- The result of each expectation when its suite last ran.
 CREATE TABLE store.expectation_results (
     check_name VARCHAR NOT NULL,  -- The suite.

@@ -9,11 +9,12 @@ import pytest
 from samples.ncnn import TEXT
 from samples.tuning import record
 
-from zooaudit import ZooauditError, api, sql
+from zooaudit import ZooauditError
 from zooaudit.alerts import charts
 from zooaudit.alerts.news import Series
 from zooaudit.cli import invoke
-from zooaudit.report import page, sparklines
+from zooaudit.report import results
+from zooaudit.report.verdict import Tally, verdict
 from zooaudit.store import generations
 
 HEADER = "model,device,metric,value,unit,measured_at\n"
@@ -26,6 +27,13 @@ def words(file, section=None):
     return " ".join(html.unescape(text).split())
 
 
+def embedded(file, name):
+    """The rows of a table that the page's script draws."""
+    columns = json.loads(re.search('id="data">(.*?)</script>', file.read_text())[1])[name]
+    cells = [[column["values"][number] for number in column["rows"]] for column in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
 def test_an_empty_section_says_so_and_a_first_night_is_not_called_healthy(zoo):
     zoo.put("cpu.log", record())
     summary = zoo.audit(report=True)
@@ -36,10 +44,13 @@ def test_an_empty_section_says_so_and_a_first_night_is_not_called_healthy(zoo):
         "1 not compared: no earlier version",
         "No incident stands",
         "no benchmark results",
-        "no model graphs",
-        "No file was rejected",
+        "The zoo has no models",
     ):
         assert sentence in words(summary.report)
+    assert [(row["path"], row["reason"]) for row in embedded(summary.report, "uncompared")] == [
+        ("cpu.log", "no earlier version")
+    ]
+    assert embedded(zoo.audit(report=True).report, "uncompared") == []
 
 
 def test_models_and_damaged_files_are_listed_with_their_figures_and_causes(zoo):
@@ -56,8 +67,10 @@ def test_models_and_damaged_files_are_listed_with_their_figures_and_causes(zoo):
     zoo.put("cpu.log", record(args=stem) + "{broken\n" + record(channels=8))
     file = zoo.audit(report=True).report
     # 162 + 6 + 54 + 30 + 5 weights; 48 places of 162 + 54 products, and 30 more.
-    assert re.search(r"tiny.param ncnn 8 257 10,398 yes on ncnn \d+ 1 of 2", words(file, "models"))
-    assert re.search(r"odd.param .* no .*Softmux.* tiny.param", words(file, "models"))
+    odd, tiny = embedded(file, "variants")
+    figures = [tiny[key] for key in ("path", "ops", "parametersText", "macsText", "loads", "convs_tuned", "convs")]
+    assert figures == ["tiny.param", 8, "257", "10,398", True, 1, 2]
+    assert (odd["path"], odd["loads"], odd["refusals"]) == ("odd.param", False, "Softmux")
     assert re.search(r"cpu.log partial 2 .* \{broken", words(file, "files"))
 
 
@@ -69,7 +82,7 @@ def test_the_command_shows_a_decision_and_an_ended_incident_keeps_its_anchor(zoo
     zoo.decide(1, "acknowledged", actor="kim", until=datetime(2031, 4, 1))
     assert invoke(command) == 0
     assert capsys.readouterr().out == f"{file}\n"
-    assert "1 acknowledged or muted" in words(file)
+    assert '<h1 class="warning">Nothing new; 1 incident acknowledged or muted' in file.read_text()
     assert "acknowledged by kim until 2031-04-01" in words(file, "incidents")
     zoo.decide(1, "accepted", actor="kim", reason="a new compiler")
     assert invoke([*command, "--output", str(file := tmp_path / "mine.html"), "--json"]) == 0
@@ -94,16 +107,6 @@ def test_a_report_that_cannot_be_written_makes_the_run_incomplete_and_holds_noth
     assert not list(zoo.warehouse.glob(".report*"))
 
 
-def test_a_large_zoo_shows_the_series_with_findings_and_says_what_is_left_out(zoo):
-    rows = [f"m{model:03},d{device:02},latency,10,ms,2031-03-01\n" for model in range(500) for device in range(20)]
-    rows += [f"m499,d19,latency,{10 + 5 * (day > 20)},ms,2031-03-{day:02}\n" for day in range(2, 26)]
-    zoo.put("results.csv", HEADER + "".join(rows))
-    file = zoo.audit(datetime(2031, 3, 25, 2), report=True, only=["series_slower"]).report
-    assert "15 ms ▲ +50% #1" in words(file, "speed")
-    assert "Showing 2,400 of 10,000 series" in words(file, "speed")
-    assert file.stat().st_size < 2e6
-
-
 def test_a_users_check_may_put_anything_in_details(zoo):
     odd = [
         [1],
@@ -124,29 +127,19 @@ def test_a_users_check_may_put_anything_in_details(zoo):
     assert "+1 ms" in words(summary.report, "incidents")
 
 
-def test_the_sql_that_it_shows_runs_as_it_stands_and_uses_public_views_only(demo):
-    shown = {html.unescape(query) for query in re.findall("<pre>(.*?)</pre>", demo.report.read_text(), re.S)}
-    assert len(shown) == len(sql.folder("report"))
-    with api.connect(demo.warehouse) as con:
-        for query in shown:
-            assert "store." not in query
-            assert con.execute(query).fetchall(), query
-
-
 @pytest.mark.parametrize(
     ("status", "compared", "counts", "tone", "headline"),
     [
-        ("complete", 5, None, "good", "No open incident"),
-        ("complete", 4, None, "unknown", "No open incident in what was compared"),
-        ("incomplete", 5, None, "error", "The audit is incomplete"),
-        ("complete", 5, (2, 0, 0), "warning", "Nothing new; 2 incidents still open"),
-        ("complete", 5, (2, 1, 1), "error", "1 incident is new or worse"),
+        ("complete", 5, Tally(), "good", "No open incident"),
+        ("complete", 4, Tally(), "unknown", "No open incident in what was compared"),
+        ("incomplete", 5, Tally(), "error", "The audit is incomplete"),
+        ("complete", 5, Tally(warnings=2, old=2), "warning", "Nothing new; 2 incidents still open"),
+        ("complete", 5, Tally(errors=1, warnings=1, new=1, old=1), "error", "1 incident is new or worse"),
+        ("complete", 5, Tally(errors=1, quiet=1), "error", "Nothing new; 1 incident acknowledged or muted"),
     ],
 )
 def test_the_verdict(status, compared, counts, tone, headline):
-    keys = ("open", "open_errors", "open_news", "quiet", "resolved")
-    incidents = [dict(zip(keys, (*counts, 0, 0), strict=True))] if counts else []
-    assert page.verdict({"status": status, "compared": compared, "subjects": 5}, incidents)[:2] == (tone, headline)
+    assert verdict({"status": status, "compared": compared, "subjects": 5}, counts)[:2] == (tone, headline)
 
 
 @pytest.mark.parametrize("values", [[1.0], [0.0, 0.0], [5.0, 5.0, 9.0], [-3.0, 0.0, 2.0], [1e-320, 1.7e308, -1.7e308]])
@@ -155,8 +148,24 @@ def test_any_finite_series_stays_inside_its_chart(values):
     chart = charts.chart(Series("m", None, values[0], 0.02, None, points))
     assert all(0 <= x <= 100 and 0 <= y <= 100 for x, y, *_ in chart.dots)
     assert sorted(values) == [value for _, value in sorted(zip((-dot[1] for dot in chart.dots), values, strict=True))]
-    heights = [int(point.split(",")[1]) for point in sparklines.spark(range(len(values)), values).split()]
-    assert all(0 <= height <= sparklines.SPARK_HEIGHT for height in heights)
+
+
+def test_a_history_holds_the_last_thirty_nights_whatever_their_gaps_and_values(zoo):
+    first = datetime(2028, 1, 1)
+    nights = {
+        "daily": [(day, 100 + day) for day in range(100)],
+        "by_release": [(0, 5), (200, 7), (900, 6)],
+        "flat": [(0, 2), (1, 2)],
+        "vast": [(0, 1e-300), (1, 1e300)],
+    }
+    lines = [f"{name},d,latency,{value},s,{first + timedelta(day)}\n" for name in nights for day, value in nights[name]]
+    zoo.put("results.csv", HEADER + "".join(lines))
+    series = {row["model"]: row for row in embedded(zoo.audit(report=True, only=["file_damaged"]).report, "series")}
+    daily, sparse = series["daily"], series["by_release"]
+    assert (json.loads(daily["days"]), daily["low"], daily["high"]) == (list(range(30)), "170 s", "199 s")
+    assert daily["span"] == round(29 / (results.LEAST_SPAN * 184.5), 2)
+    assert (sparse["days"], sparse["heights"]) == ("[0,700,900]", "[50,99,0]")
+    assert (series["flat"]["heights"], series["vast"]["heights"]) == ("[50,50]", "[99,0]")
 
 
 def test_the_report_is_never_ahead_of_the_warehouse_and_says_that_a_run_failed(zoo, monkeypatch):

@@ -82,5 +82,9 @@ def chart(series: Series, silent_until: datetime | None = None) -> Chart:
         (y(baseline + spread), round(y(baseline - spread) - y(baseline + spread), 1)) if baseline and spread else None,
         Mark(max(x(first_bad_at), 0), f"{first_bad_at:%b} {first_bad_at.day}") if first_bad_at else None,
         x(last_at) if end > last_at else None,
-        [Mark(x(at), f"{old} → {new}") for (*_, old), (at, _, new) in pairwise(points) if old and new and old != new],
+        [
+            Mark(x(at), f"{at:%b} {at.day}: runtime {old} → {new}")
+            for (_, old), (at, new) in pairwise((at, version) for at, _, version in points if version)
+            if old != new
+        ],
     )

@@ -1,12 +1,10 @@
 """The report: takes a connection, gathers rows with the queries in sql/report/, and writes one HTML file."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -14,11 +12,9 @@ from zooaudit import sql
 from zooaudit.alerts import gather as alerts
 from zooaudit.alerts.cards import card
 from zooaudit.report.page import Gathered, failure_notice, notice_in, page, with_failure
-from zooaudit.report.sparklines import TREND_DAYS
 from zooaudit.store.database import as_dicts
 
 MOST_IN_FULL = 40
-MOST_LISTED = 1000
 MOST_FINDINGS = 12
 
 
@@ -58,36 +54,11 @@ def write(text: str, file: Path) -> Path:
 
 
 def gather(con: DuckDBPyConnection, options: Sequence[str]) -> Gathered:
-    gathered = Gathered({}, {}, [], list(options))
-
-    def ask(name: str, **values: Any) -> list[dict[str, Any]]:
-        query = sql.folder("report")[name]
-        rows = gathered.rows[name] = []
-        if all(values.values()):
-            gathered.queries[name] = _filled(query, values)
-            rows += as_dicts(con.execute(query, values))
-        return rows
-
-    for name in ("sources", "checks", "expectations", "coverage", "drift", "models", "files", "problems", "notes"):
-        ask(name)
-    as_of = ask("runs")[0]["as_of"]
-
+    """No query has a parameter, so the page can show each as it is."""
+    rows = {name: as_dicts(con.execute(query)) for name, query in sql.folder("report").items()}
     standing = [incident for incident in alerts.incidents(con) if incident.news != "resolved"]
-    ask("incidents", worst_first=[incident.incident_id for incident in standing[:MOST_LISTED]] or [0])
+    places = {incident.incident_id: place for place, incident in enumerate(standing)}
+    rows["incidents"].sort(key=lambda row: places.get(row["incident_id"], len(places)))
     told = alerts.in_full(con, standing[:MOST_IN_FULL], MOST_FINDINGS)
-    gathered.cards.extend(card(incident, gathered.options, as_of=as_of) for incident in told)
-
-    cells = ask("grid")
-    # A zoo that was last measured long ago still shows its trends, and a point from the future does not hide them.
-    newest = max((cell["last_at"] for cell in cells if cell["last_at"] <= as_of), default=as_of)
-    since = datetime.combine(newest.date(), datetime.min.time()) - timedelta(days=TREND_DAYS - 1)
-    ask("trends", series=[cell["series_id"] for cell in cells], since=since)
-    return gathered
-
-
-def _filled(query: str, values: dict[str, Any]) -> str:
-    """As a user can run it: with the values in place of the parameters, and long lists cut to their first few."""
-    for name, value in values.items():
-        literal = json.dumps(value[:12] if isinstance(value, list) else str(value))
-        query = query.replace(f"${name}", literal.replace("'", "''").replace('"', "'"))
-    return query
+    as_of = rows["runs"][0]["as_of"]
+    return Gathered(rows, [card(incident, options, as_of=as_of) for incident in told], list(options))

@@ -1,7 +1,7 @@
 -- Brings store.findings and store.check_results in line with what the checks have just examined.
 -- Reads, and drops: `ran`, with a row for each of those checks and its variants, and `examined`, with their rows.
 -- Reads: the store's files, timeline, places, sources, unread_lineages and unread_sources; the variable run_id.
--- Writes: store.findings, store.check_results.
+-- Writes: store.findings, store.check_results, store.uncompared.
 CREATE OR REPLACE TEMP TABLE located AS
 WITH by_path AS (
     SELECT e.* REPLACE (coalesce(e.version_id, f.version_id) AS version_id, coalesce(e.source, f.source) AS source)
@@ -77,11 +77,10 @@ WHEN NOT MATCHED THEN INSERT (
     n.faults, n.faults
 );
 
-DELETE FROM store.check_results WHERE check_name IN (SELECT check_name FROM ran);
-INSERT INTO store.check_results BY NAME
+CREATE OR REPLACE TEMP TABLE all_subjects AS
 WITH seen_subjects AS (
     -- A verdict on old rows stands, but what this run could not read does not count as compared.
-    SELECT e.check_name, e.failed, e.is_first_sight,
+    SELECT e.check_name, r.compares, e.source, e.path, e.subject, e.series_id, e.failed, e.is_first_sight,
            coalesce(if(e.version_id IS NULL, NULL, s.reason), if(r.compares IS NULL, NULL, l.reason),
                     if(e.failed IS NULL AND NOT e.is_own_baseline, coalesce(e.message, 'could not tell'), NULL)) AS reason
     FROM located e
@@ -90,14 +89,22 @@ WITH seen_subjects AS (
     LEFT JOIN store.unread_lineages l USING (source, lineage)
 ), missed_subjects AS (
     -- A file that never gave rows is unknown to the check that should have compared it.
-    SELECT r.check_name, l.reason
+    SELECT r.check_name, r.compares, l.source, l.lineage AS path, l.reason
     FROM store.unread_lineages l
     JOIN ran r ON r.kind = l.kind AND r.compares IS NOT NULL AND r.variant = 0
     ANTI JOIN located e ON e.check_name = r.check_name AND e.source = l.source AND e.lineage = l.lineage
     WHERE l.is_new
-), all_subjects AS (
-    FROM seen_subjects UNION ALL BY NAME FROM missed_subjects
-), counts AS (
+)
+FROM seen_subjects UNION ALL BY NAME FROM missed_subjects;
+
+DELETE FROM store.uncompared WHERE check_name IN (SELECT check_name FROM ran);
+INSERT INTO store.uncompared BY NAME
+SELECT check_name, source, path, subject, series_id, reason
+FROM all_subjects WHERE compares IS NOT NULL AND (reason IS NOT NULL OR is_first_sight);
+
+DELETE FROM store.check_results WHERE check_name IN (SELECT check_name FROM ran);
+INSERT INTO store.check_results BY NAME
+WITH counts AS (
     SELECT check_name, count(*) AS subjects, count(*) FILTER (failed) AS failed,
            count(*) FILTER (reason IS NULL) AS compared,
            count(*) FILTER (is_first_sight AND reason IS NULL) AS first_sights
@@ -113,4 +120,4 @@ SELECT check_name, category, title, advice, compares, coalesce(subjects, 0) AS s
 FROM ran LEFT JOIN counts USING (check_name) LEFT JOIN reasons USING (check_name)
 WHERE variant = 0 AND NOT retired;
 
-DROP TABLE ran; DROP TABLE examined; DROP TABLE located; DROP TABLE doubtful; DROP TABLE failing;
+DROP TABLE ran; DROP TABLE examined; DROP TABLE located; DROP TABLE doubtful; DROP TABLE failing; DROP TABLE all_subjects;
