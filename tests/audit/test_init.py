@@ -79,3 +79,22 @@ def test_a_mapping_takes_in_no_config_file_and_what_is_left_has_a_reason(tmp_pat
 def test_what_tells_files_of_the_same_models_apart_is_captured(tmp_path, paths, pattern):
     config, _ = proposed(tmp_path, {path: TIMES.format(place + 1) for place, path in enumerate(paths)})
     assert config.sources[0].patterns == (pattern,)
+
+
+@pytest.mark.parametrize(
+    ("folders", "pattern"),
+    [
+        (["audio/a", "audio/b", "vision/c", "vision/d"], "models/{family}/{model}/{runtime}/card.json"),
+        (["a/small", "a/large", "b/small", "b/large"], "models/{model}/{family}/{runtime}/card.json"),
+    ],
+)
+def test_a_category_or_a_runtime_is_not_taken_for_the_model(tmp_path, folders, pattern):
+    paths = [f"models/{folder}/tflite_{kind}/card.json" for folder in folders for kind in ("int8", "fp32")]
+    config, _ = proposed(tmp_path, dict.fromkeys(paths, '{"accuracy": 0.75}'))
+    assert config.sources[0].patterns == (pattern,)
+
+
+def test_no_figure_is_mapped_twice(tmp_path):
+    scores = {"Birds": {"Accuracy": 0.5}, "Cars": {"Accuracy": 0.6}, "Dogs": {"accuracy": 0.7}, "Eggs": {"AUC": 0.8}}
+    config, found = proposed(tmp_path, {f"{name}/card.json": json.dumps({"tests": scores}) for name in "ab"})
+    assert (len(config.results), found.previews[0].metrics) == (1, {"accuracy": 6, "auc": 2})

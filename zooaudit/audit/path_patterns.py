@@ -81,19 +81,35 @@ def for_results(family: Sequence[str], models: Collection[str], contents: Conten
     if not is_history and not (len(family) > 1 and (contents.lack_model or contents.clash)):
         return
     steps: list[str] = []
+    model_place = _model_place(family, columns) if contents.lack_model else None
     for place, values in enumerate(columns):
         is_file = place == len(columns) - 1
         text, varied = _around(values, "\0") if is_file or "{" in min(values) else ("\0", values)
         needed = len(values) > 1 and (not is_file or not is_history or contents.lack_model or contents.clash)
-        is_last = all(len(later) == 1 for later in columns[place + 1 :])
         name = _known_name(varied, models) if needed or not is_file else None
         if needed and (not name or f"{{{name}}}" in "/".join(steps)):
-            name = _other_name(varied, steps, contents, is_last=is_last, is_file=is_file, is_history=is_history)
+            is_model = place == model_place
+            name = _other_name(varied, steps, contents, is_model=is_model, is_file=is_file, is_history=is_history)
         if name and f"{{{name}}}" not in "/".join(steps):
             steps.append(text.replace("\0", f"{{{name}}}"))
         else:
             steps.append(min(values) if len(values) == 1 else text.replace("\0", "*"))
     yield from _proposal("/".join(steps), family)
+
+
+def _model_place(family: Sequence[str], columns: list[set[str]]) -> int | None:
+    """The last part that differs and is no device or runtime; or the one below `models/`, unless that is a category."""
+    varied = [place for place, values in enumerate(columns) if len(values) > 1]
+    named = [place for place in varied if _known_name(columns[place], ()) is None] or varied
+    below = next((place for place in named if place and {*map(str.lower, columns[place - 1])} == {"models"}), None)
+    if below is None:
+        return named[-1] if named else None
+    inner = next((place for place in named if place > below), None)
+    if inner is None:
+        return below
+    # Variants, such as `small`, come again under other models. Each model is in one category only.
+    pairs = {(steps[below], steps[inner]) for steps in (path.split("/") for path in family)}
+    return inner if len(pairs) == len(columns[inner]) > max(len(columns[below]), 3) else below
 
 
 def _known_name(values: Collection[str], models: Collection[str]) -> str | None:
@@ -110,12 +126,12 @@ def _kind(value: str) -> str | None:
 
 
 def _other_name(
-    values: Collection[str], earlier: list[str], contents: Contents, *, is_last: bool, is_file: bool, is_history: bool
+    values: Collection[str], earlier: list[str], contents: Contents, *, is_model: bool, is_file: bool, is_history: bool
 ) -> str:
     parent = earlier[-1].lower() if earlier else ""
     wishes = {
         "version": not is_history and all(re.fullmatch(r"\D{,6}\d+", value) for value in values) and _are_runs(values),
-        "model": contents.lack_model and (is_last or parent == "models"),
+        "model": is_model,
         "dataset": parent == "datasets" or (is_file and contents.are_scores and not contents.lack_model),
         **{name: parent == f"{name}s" for name in ("device", "runtime", "backend", "platform", "suite", "task")},
         "family": not is_file and not is_history and contents.are_scores,

@@ -131,11 +131,30 @@ def for_documents(documents: Sequence[Any], words: Words) -> list[Block]:
             group[1].update(names)
             group[2].append(site._replace(document=number))
     blocks: dict[tuple[str, str], Block] = {}
-    for _, _, members in groups:
+    for members in _with_siblings([members for _, _, members in groups]):
         block = _block(members, words)
         merged = blocks.setdefault((block["rows"], str(block["columns"])), block)
         merged["values"] |= block["values"]
     return [{name: part for name, part in _without_extremes(block).items() if part} for block in blocks.values()]
+
+
+def _with_siblings(groups: list[list[Site]]) -> Iterator[list[Site]]:
+    """Where a group's keys are names, its `rows` also lead to the sites of other groups. Those must join it."""
+    rest = sorted(groups, key=lambda members: -len({site.steps for site in members}))
+    joined = []
+    while rest:
+        first, *rest = rest
+        places = [set(keys) for keys in zip(*(site.steps for site in first), strict=True)]
+        taken = [members for members in rest if all(_leads_to(places, site) for site in members)]
+        rest = [members for members in rest if not any(members is each for each in taken)]
+        joined.append((groups.index(first), [site for members in (first, *taken) for site in members]))
+    return (members for _, members in sorted(joined, key=lambda pair: pair[0]))
+
+
+def _leads_to(places: list[set[str | None]], site: Site) -> bool:
+    return len(places) == len(site.steps) and all(
+        step in keys or (len(keys) > 1 and step is not None) for keys, step in zip(places, site.steps, strict=True)
+    )
 
 
 def _block(members: list[Site], words: Words) -> Block:
@@ -156,7 +175,9 @@ def _block(members: list[Site], words: Words) -> Block:
             )
     values: dict[str, Block] = {}
     for site in members:
-        values |= {name: _value(header, words) for name, header in site.values.items() if name not in values}
+        for name, header in site.values.items():
+            if key(name) not in map(key, values):  # a name also fits its other spellings
+                values[name] = _value(header, words)
     return {"rows": ".".join(steps), "columns": columns, "values": values}
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from zooaudit.core.units import find_unit, split_unit
+from zooaudit.core.vocabulary import is_one_of, vocabulary
 from zooaudit.results.documents.table import BLANK, HEADING, HEADINGS, NUMBER, Table, unique_names
 
 WIDEST_SPAN = 100
 _NUMBER = r"\d+(?:\.\d+)?%?"
-_SEVERAL = re.compile(rf"(?=.*\d\.\d){_NUMBER}(?:\s*/\s*(?:{_NUMBER}|-)){{1,5}}")
+_SEVERAL = re.compile(rf"(?=.*\d\.\d)(?:{_NUMBER}|-)(?:\s*/\s*(?:{_NUMBER}|-)){{1,5}}")
+_FOOTNOTE = re.compile(r"(?<=\S)\s+\[\d{1,2}\]")
 _UNIT = re.compile(r"\s*\([^()]*\)$")
 
 
@@ -46,7 +48,19 @@ def spread(rows: Iterable[Sequence[Cell]]) -> list[list[str]]:
 
 
 def tables(grids: Iterable[Grid], kind: Literal["page", "sheet"]) -> list[Table]:
-    return [_table(grid, kind, number) for number, grid in enumerate(grids, 1) if len(grid.rows) > grid.header_rows]
+    numbered = enumerate(map(_stacked, grids), 1)
+    return [_table(grid, kind, number) for number, grid in numbered if len(grid.rows) > grid.header_rows]
+
+
+def _stacked(grid: Grid) -> Grid:
+    """To save room, a long table is set in parts side by side, each with the same header."""
+    header, body = grid.rows[: grid.header_rows], grid.rows[grid.header_rows :]
+    first = header[0][1] if header else []
+    width = first.index(first[0], 1) if first and first[0] and first[0] in first[1:] else 0
+    if width < 2 or any(cells != cells[:width] * (len(cells) // width) for _, cells in header):
+        return grid
+    parts = [(line, cells[at : at + width]) for at in range(0, len(first), width) for line, cells in body]
+    return grid._replace(rows=[*((line, cells[:width]) for line, cells in header), *(p for p in parts if any(p[1]))])
 
 
 def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
@@ -55,7 +69,7 @@ def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
     header = [cells for _, cells in rows[: grid.header_rows]]
     if _is_second_header(*(cells for _, cells in rows[grid.header_rows :][:2])):
         header.append(rows[grid.header_rows][1])
-    written = [" ".join(" ".join(dict.fromkeys(parts)).split()) for parts in zip(*header, strict=True)]
+    written = [_name(parts) for parts in zip(*header, strict=True)]
     # A row that is one cell across the table is a subheading.
     body = [row for row in rows[grid.header_rows :] if row[1] not in header and (width < 3 or len(set(row[1])) > 1)]
     if body and are_units(body[0][1]):
@@ -70,6 +84,13 @@ def _table(grid: Grid, kind: Literal["page", "sheet"], number: int) -> Table:
     above = {HEADING: "".join(grid.headings[-1:]).rstrip(":"), HEADINGS: " / ".join(grid.headings), NUMBER: str(number)}
     columns |= {name: [text] * len(body) for name, text in above.items()}
     return Table(kind, columns, [line for line, _ in body], inner=frozenset(above), written=written)
+
+
+def _name(parts: Sequence[str]) -> str:
+    """Of a column with a cell in each row of the header. Footnotes, and a `Results` across many, say nothing."""
+    *groups, last = [part for each in parts if (part := _FOOTNOTE.sub("", each).strip())] or [""]
+    kept = [group for group in groups if not is_one_of(group, vocabulary()["words"]["wrapper"])]
+    return " ".join(" ".join(dict.fromkeys([*kept, last])).split())
 
 
 def _is_second_header(row: list[str], below: Sequence[str] = ()) -> bool:

@@ -9,6 +9,8 @@ from zooaudit.results.documents.table import Table
 _MARKDOWN = re.compile(r"^(?=[^\n]*\|)[ \t>|:]*-[- \t|:]*$|<table\b", re.M | re.I)
 _RST = re.compile(r"^[ \t]*(\+=[=+]+\+|=+( +=+)+|\.\. (list|csv)-table::.*)[ \t]*$", re.M)
 _FENCED = re.compile(r"^[ \t]*```.*?(^[ \t]*```|\Z)", re.M | re.S)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n---", re.S)
+_CARD_KEY = re.compile(r"^(license|library_name|pipeline_tag|base_model|model-index):", re.M)
 _PROGRAM = re.compile(r'^(import [\w.]+$|from [\w.]+ import |def \w+\(|class \w+[(:]|#include [<"]|#!/)', re.M)
 
 
@@ -32,4 +34,9 @@ def tables(text: str, first_line: int = 1) -> list[Table]:
         from zooaudit.results.documents import markdown
 
         grids = markdown.grids(text, first_line)
-    return grid.tables(grids, "page")
+    found = grid.tables(grids, "page")
+    if (front := _FRONT_MATTER.match(text)) and _CARD_KEY.search(front[1]):
+        heading = re.search(r"^#+ +(.+)", _FENCED.sub("", text[front.end() :]), re.M)
+        for table in found:
+            table.card_title = heading[1] if heading else ""
+    return found

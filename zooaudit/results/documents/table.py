@@ -34,6 +34,8 @@ class Table:
     """Each row as it stands in the file."""
     top: "Table | None" = None
     """The first rows of the file, if this is a piece of a long table. All pieces are understood by them."""
+    card_title: str | None = None
+    """The first heading of its page, if that page is a model card."""
     _samples: dict[str, list[str]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from zooaudit.core.units import find_unit
-from zooaudit.core.vocabulary import vocabulary
+from zooaudit.core.vocabulary import is_one_of, vocabulary
 from zooaudit.reading.tabular import MISSING, parse_number, proven_mark
 from zooaudit.results.documents.table import BLANK
 from zooaudit.results.measuring.times import Clock, proven_order
@@ -69,7 +69,14 @@ def is_number(cell: str) -> bool:
 
 def are_numbers(sample: Sequence[str]) -> bool:
     cells = [cell for cell in sample[:200] if not FAILED.match(cell)]
+    if any(re.fullmatch(r"0?\.\d+(:0?\.\d+){1,2}", cell) for cell in cells):  # thresholds, as in an IoU of 0.50:0.95
+        return False
     return bool(cells) and 2 * sum(map(is_number, cells)) > len(cells) - (len(cells) == 2)
+
+
+def are_links(sample: Sequence[str]) -> bool:
+    """A column under `Weights` or `Model` may hold only the words to click on."""
+    return bool(sample) and all(is_one_of(cell, vocabulary()["words"]["link"]) for cell in sample[:200])
 
 
 def has_fraction(sample: Sequence[str]) -> bool:

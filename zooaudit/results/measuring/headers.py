@@ -137,6 +137,8 @@ def _no_result(stem: str, is_measured: bool) -> str | None:
     derived = next(iter(reasons))
     if mentions(stem, reasons[derived]):
         return str(derived)
+    if re.match(r"# ?[^\W\d]", stem) and not is_measured:  # as in `#Train`
+        return "a count"
     parts = words_of(_BRACKETS.sub(" ", stem)).split("_")
     for start in reversed(range(len(parts))):
         word, pair = parts[start], "_".join(parts[max(0, start - 1) : start + 1])

@@ -138,6 +138,8 @@ class _Binder(Draft):
             return key(name) != "status" or any(map(cells.is_verdict, sample))
         if ours == "measured_at":
             return self.table.kind == "text" or cells.are_times(sample)  # a date that cannot be read is reported
+        if ours == "model" and self.table.kind == "page" and cells.are_links(sample):
+            return False
         if ours in ("model", "device", "runtime", "metric", "error"):
             return not cells.are_numbers(sample) or (
                 key(name) == ours and ours != "error" and not cells.has_fraction(sample)
@@ -177,9 +179,10 @@ class _Binder(Draft):
         series = [(value.metric, tuple(value.labels.items())) for value in values]
         for place, value in enumerate(values):
             if series.count(series[place]) > 1 and value.column:
-                name = (
-                    "device" if kind_of_name(value.column) == "device" and "device" not in self.plan.roles else "column"
-                )
+                kind = kind_of_name(value.column)
+                is_whole = kind == "device" or (kind and is_one_of(value.column, vocabulary()["names"][kind]))
+                is_open = kind not in {*self.plan.roles, *self.plan.identity, *self.mapping.labels, *value.labels}
+                name = kind if kind and is_whole and is_open else "column"
                 values[place] = value._replace(labels={**value.labels, name: value.column})
         if not any(value.column for value in values):
             self.plan.values = list(dict(zip(series, values, strict=True)).values())

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from zooaudit.core.arrow import arrow_schema
 from zooaudit.core.rows import Problem
 from zooaudit.core.vocabulary import mentions, vocabulary
+from zooaudit.core.wording import counted
 from zooaudit.reading.header import column_name
 from zooaudit.reading.input import to_json
 from zooaudit.reading.tabular import Ambiguous, bad_line
@@ -20,6 +21,7 @@ from zooaudit.results.documents.table import Table
 from zooaudit.results.mapping import allows, pattern
 from zooaudit.results.measuring import cells
 from zooaudit.results.measuring.arrays import Each, mask, only, texts
+from zooaudit.results.measuring.cards import own_models
 from zooaudit.results.measuring.habits import Habits
 from zooaudit.results.measuring.headers import label_name
 from zooaudit.results.measuring.plans import Plan, Value
@@ -57,6 +59,7 @@ class TableRows:
         self._validate()
         failure = self._failures()
         shared = {role: self._names(role) for role in ("model", "device", "runtime", "host", "runtime_version")}
+        self._drop_quoted_models(shared["model"])
         shared |= {"line": pa.array(table.lines, pa.int64()), "measured_at": self._times(), "extra": self._extra()}
         candidates = {label_name(name): table.text(name) for name in reversed(plan.candidates)}
         candidates = {label_name(name): candidates[label_name(name)] for name in plan.candidates}
@@ -122,6 +125,19 @@ class TableRows:
                     Problem("totals_row", "a row of totals is no result", line, None, text, False, "note")
                 )
                 self.usable[row] = False
+
+    def _drop_quoted_models(self, models: pa.Array) -> None:
+        if self.table.card_title is None or self.plan.mapping.is_stated:
+            return
+        names = set(models.drop_null().to_pylist())
+        is_measured_here = bool(self.plan.roles.keys() & {"device", "measured_at"})
+        if others := sorted(names - own_models(names, self.table.card_title, is_measured_here=is_measured_here)):
+            self.usable &= ~mask(pc.is_in(models, pa.array(others)))
+            message = (
+                f"this model card has results for {counted(len(others), 'name')} other than its own, such as "
+                f"{others[0][:80]}. They are left out; a `[[results]]` block for the file reads them all"
+            )
+            self.problems.append(Problem("other_models", message, self.table.lines[0], partial=False, severity="note"))
 
     def _validate(self) -> None:
         """Each different cell is held to the schema's rule for its column. Text can only fail by its length."""
