@@ -31,8 +31,8 @@ WITH pairs AS (
                 ELSE abs(after - before) / greatest(abs(before), abs(after)) END AS step
     FROM pairs
 )
-SELECT series_id, name, path, version_id, line, device, runtime, source, last_at, before, after, unit, judged_as,
-       usual_noise, exp(least(least_step, 700)) - 1 AS least_change, step,
+SELECT series_id, name, model, variant, metric, device, runtime, source, path, version_id, line, last_at, before, after,
+       unit, judged_as, usual_noise, exp(least(least_step, 700)) - 1 AS least_change, step,
        CASE WHEN step <= least_step THEN 'same' WHEN higher_is_better IS NULL THEN 'changed'
             WHEN (after > before) = higher_is_better THEN 'better' ELSE 'worse' END AS effect
 FROM limits;

@@ -25,16 +25,24 @@ WITH alerts AS (
                           WHERE t.source = now.source AND t.path = now.path AND NOT adds_only
                             AND t.seq > earlier.seq AND t.seq <= now.seq))
 )
-SELECT path AS name, 'it is a Git LFS pointer; run git lfs pull' AS reason
+SELECT path AS name, 'only a Git LFS pointer is here; run git lfs pull' AS reason
 FROM changed_files SEMI JOIN store.pointers USING (version_id)
 WHERE NOT regexp_matches(lower(path), '\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|wav|flac)$')
 UNION ALL
-SELECT path, 'its numbers are not understood; map them with a [[results]] block, or exclude the file'
+SELECT path, 'the numbers are not understood; map them with a [[results]] block, or exclude the file'
 FROM changed_files WHERE status = 'skipped' AND contains(note, '`[[results]]`')
 UNION ALL
-SELECT name, 'it moved, and it is not known which way is better; say so in a [[metric]] block'
+SELECT path, 'edited, and still not readable'
+FROM changed_files ANTI JOIN store.pointers USING (version_id) WHERE status = 'rejected'
+UNION ALL
+SELECT path, 'a model in a format that zooaudit does not read; allow it, or exclude such files'
+FROM changed_files
+WHERE status = 'skipped' AND regexp_matches(
+    lower(path), '\.(ort|ckpt|pb|h5|keras|msgpack|caffemodel|pdmodel|pdiparams|mlmodel|mnn|rknn|dlc|om|engine|plan)(\.gz)?$')
+UNION ALL
+SELECT name, 'the value moved, and it is not known which way is better; say so in a [[metric]] block'
 FROM moves WHERE effect = 'changed'
 UNION ALL
-SELECT name, 'the base has this result, and the new file does not'
+SELECT name, 'measured in the base, and missing from the new file'
 FROM current_series SEMI JOIN rewritten_files USING (source, path) ANTI JOIN measured_again USING (series_id)
 ORDER BY reason, name;

@@ -67,6 +67,7 @@ def mixed(tmp_path_factory):
     old = {
         **both,
         "broken.param": graph(),
+        "cut.onnx": "<html>one</html>",
         "meant.param": graph(name="meant"),
         allowed.FILE: allow("model_refused", "broken.param"),
         "r.csv": results(
@@ -81,6 +82,8 @@ def mixed(tmp_path_factory):
         "meant.param": graph("Sigmoid", "meant"),
         "a_name_that_is_too_long.param": graph(name="long"),
         "absent.onnx": pointer("not here"),
+        "other.mlmodel": "some bytes",
+        "cut.onnx": "<html>two</html>",
         allowed.FILE: old[allowed.FILE] + allow("model_drift", "mea*") + allow("model_drift", "typo"),
         "r.csv": results(
             *(f"{AWKWARD},latency,30,ms", "over,latency,12.6,ms", "under,latency,12.4,ms", "faster,latency,5,ms"),
@@ -100,12 +103,14 @@ def test_only_what_is_new_and_not_allowed_fails(mixed):
         *(("series_slower", name) for name in slower),
     }
     assert [(each.name, each.allowed) for each in mixed.findings if each.allowed] == [("meant.param", "meant")]
-    assert (mixed.exit_status, mixed.already_there, mixed.unused_allows) == (1, 1, ["model_drift: typo"])
+    assert (mixed.exit_status, mixed.already_there, mixed.unused_allows) == (1, 2, ["model_drift: typo"])
     assert [move.name for move in mixed.results if move.effect == "better"] == ["faster on board"]
 
 
 def test_what_cannot_be_compared_never_passes(mixed):
-    assert {each.name for each in mixed.not_compared} == {"absent.onnx", "dropped on board", "odd wobble on board"}
+    assert {each.name for each in mixed.not_compared} == {
+        *("absent.onnx", "other.mlmodel", "cut.onnx", "dropped on board", "odd wobble on board")
+    }
     assert replace(mixed, findings=[]).exit_status == 3
     assert replace(mixed, findings=[], not_compared=[], reasons=["check x is broken"]).exit_status == 3
     assert replace(mixed, findings=[], not_compared=[]).exit_status == 0
@@ -113,10 +118,10 @@ def test_what_cannot_be_compared_never_passes(mixed):
 
 def test_names_stay_text_in_every_format(mixed):
     page = MarkdownIt("commonmark").enable("table").render(render.markdown(mixed))
-    assert "<td>&lt;b&gt;|x @\u2060all on board</td>" in page and "<b>" not in page
+    assert "<td>&lt;b&gt;|x @\u2060all</td>" in page and "<b>" not in page
     assert all(words in page for words in ("gate failed", "10 ms", "30 ms", "no history", "Shorten it.", "<details>"))
     suite = ElementTree.fromstring(render.junit(mixed))[0]
-    assert (suite.get("failures"), suite.get("errors"), suite.get("skipped")) == ("7", "3", "1")
+    assert (suite.get("failures"), suite.get("errors"), suite.get("skipped")) == ("7", "5", "1")
     assert f"{AWKWARD} on board" in [case.get("name") for case in suite if case.find("failure") is not None]
     assert AWKWARD in render.text(mixed) and AWKWARD in json.dumps(render.data(mixed))
 

@@ -9,15 +9,15 @@ from xml.etree import ElementTree
 from zooaudit.alerts.document import Block, Bullets, Code, Folded, Heading, Table, as_markdown, as_text
 from zooaudit.audit.gate import allowed
 from zooaudit.audit.gate.verdict import Move, Verdict, Worse
-from zooaudit.core.wording import change, counted, quantity, safe
+from zooaudit.audit.result_table import result_table
+from zooaudit.core.wording import counted, safe
 
 COMMENT_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""
 MOST_ROWS = 40
 IN_SIGHT = 10
 """How many results are shown before the rest is folded away."""
-MOST_ENTRIES = 5
-FIGURES = ("before", "after", "change", "counts from", "usual noise")
+MOST_ENTRIES = 3
 
 
 def text(verdict: Verdict) -> str:
@@ -92,8 +92,8 @@ def _blocks(verdict: Verdict, most: int) -> Iterator[Block]:
     better = [move for move in verdict.results if move.effect == "better"]
     if worse:
         yield from (Heading(f"{counted(len(worse), 'result')} worse"), *_results(worse, "worse"), *_how_sure(worse))
-    if gaps := [*verdict.reasons, *_by_reason(verdict.not_compared)]:
-        yield from (Heading("Not compared"), Bullets(gaps))
+    if (gaps := [*_by_reason(verdict.not_compared)]) or verdict.reasons:
+        yield from (Heading("Not compared"), Bullets(verdict.reasons), *gaps)
     if let_through := [each for each in (*verdict.findings, *verdict.not_compared) if each.allowed]:
         yield Heading(f"Allowed by {allowed.FILE}")
         yield Table(("what", "reason"), [(_line(each), each.allowed or "") for each in let_through])
@@ -111,7 +111,10 @@ def _details(verdict: Verdict, most: int) -> Iterator[Block]:
     if notes := [_line(each) for each in verdict.findings if each.severity == "note" and not each.allowed]:
         yield Folded(counted(len(notes), "note"), [Bullets(notes)])
     if small := [move for move in verdict.results if move.effect == "same"]:
-        yield Folded(f"{counted(len(small), 'result')} moved too little to count", [_table(small, with_limit=True)])
+        title = f"{counted(len(small), 'result')} moved too little to count"
+        yield Folded(
+            title + ("; the largest moves" if small[IN_SIGHT:] else ""), [_table(small[:IN_SIGHT], with_limit=True)]
+        )
     if stopping := [*verdict.failing, *(each for each in verdict.not_compared if not each.allowed)]:
         yield Folded("If this is intended", _how_to_allow(stopping))
     if verdict.unused_allows:
@@ -121,24 +124,17 @@ def _details(verdict: Verdict, most: int) -> Iterator[Block]:
 
 
 def _results(moves: Sequence[Move], word: str) -> Iterator[Block]:
-    yield _table(moves[:IN_SIGHT])
-    if rest := moves[IN_SIGHT:]:
-        yield Folded(f"{len(rest):,} more that {'is' if len(rest) == 1 else 'are'} {word}", [_table(rest)])
+    shown = len(moves) if len(moves) <= IN_SIGHT + 2 else IN_SIGHT
+    yield _table(moves[:shown])
+    if rest := moves[shown:]:
+        yield Folded(f"{len(rest):,} more that are {word}", [_table(rest)])
 
 
 def _table(moves: Sequence[Move], *, with_limit: bool = False) -> Table:
-    rows = [
-        (
-            move.name,
-            quantity(move.before, move.unit),
-            quantity(move.after, move.unit),
-            change(move.before, move.after, move.unit) or "",
-            _share(move.least_change) if with_limit else "",
-            "" if move.usual_noise is None else _share(move.usual_noise),
-        )
-        for move in moves
-    ]
-    return Table(("result", *FIGURES), rows, FIGURES)
+    more = {"usual noise": ["" if move.usual_noise is None else _share(move.usual_noise) for move in moves]}
+    if with_limit:
+        more["counts from"] = [_share(move.least_change) for move in moves]
+    return result_table([vars(move) for move in moves], more)
 
 
 def _share(share: float) -> str:
@@ -156,13 +152,14 @@ def _how_sure(moves: Sequence[Move]) -> Iterator[str]:
         )
 
 
-def _by_reason(gaps: Sequence[Worse]) -> Iterator[str]:
+def _by_reason(gaps: Sequence[Worse]) -> Iterator[Block]:
     names = defaultdict(list)
     for each in gaps:
         if not each.allowed:
             names[each.message].append(each.name)
     for reason, some in names.items():
-        yield f"{'; '.join(some[:3])}{f' and {len(some) - 3:,} more' if some[3:] else ''}: {reason}"
+        rest = [f"And {len(some) - IN_SIGHT:,} more."] if some[IN_SIGHT:] else []
+        yield from (f"{reason[0].upper()}{reason[1:]}:", Bullets([*some[:IN_SIGHT], *rest]))
 
 
 def _line(each: Worse) -> str:

@@ -43,6 +43,11 @@ class Move:
 
     series_id: str
     name: str
+    model: str | None
+    variant: str | None
+    metric: str
+    device: str | None
+    runtime: str | None
     effect: str
     """worse, better, changed (it is not known which way is better) or same (too small to count)."""
     before: float

@@ -76,7 +76,7 @@ def _result_changes(earlier: dict[str, Row], rows: Sequence[Row]) -> dict[str, A
         elif (step := _step(old["value"], row["value"])) > math.log1p(row["least_change"] or 0):
             is_better = (row["value"] > old["value"]) == row["higher_is_better"]
             effect = "changed" if row["higher_is_better"] is None else "better" if is_better else "worse"
-            named = {key: row[key] for key in ("series_id", "name", "unit")}
+            named = {key: row[key] for key in ("series_id", "name", "variant", "metric", "device", "runtime", "unit")}
             moves.append((step, named | {"effect": effect, "before": old["value"], "after": row["value"]}))
     # That a result was not measured again is news only if it had kept up, and the model's others have gone on.
     was_newest = max(

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from zooaudit.alerts.document import Block, Bullets, Folded, Heading, Table
 from zooaudit.alerts.prose import plain
 from zooaudit.audit.releases.states import Row
-from zooaudit.core.wording import change, counted, quantity
+from zooaudit.audit.result_table import result_table
+from zooaudit.core.wording import change, counted
 
 IN_SIGHT = 6
 """How many results of a model are shown before the rest is folded away."""
 OVERVIEW_FROM = 4
 EFFECTS = ("worse", "better", "changed")
-FIGURES = ("before", "after", "change")
 HASH_DIGITS = 16
 
 
@@ -50,10 +50,10 @@ def blocks(found: Row, most_models: int | None = None) -> Iterator[Block]:
         yield from _model(model)
     if rest := told[most_models:] if most_models else []:
         yield f"And {counted(len(rest), 'more model')}."
-    if quiet := [f"{model['model']}: {_coverage(model)}" for model in models if model not in told]:
+    if quiet := [f"{model['model']} has {_coverage(model)}" for model in models if model not in told]:
         yield from (Heading("Models that only gained or lost results"), Bullets(quiet))
     if any(model["results"] for model in models):
-        yield "A result is listed if it moved by more than its series' noise and its metric's smallest change."
+        yield "A result is listed if it moved by more than noise can explain. Smaller moves are left out."
     yield from _incidents(found["incidents"])
     if found["sheet"]:
         yield from _sheet(until, found["sheet"])
@@ -93,25 +93,22 @@ def _model(model: Row) -> Iterator[Block]:
         )
     yield Bullets([*facts, *filter(None, [_coverage(model)])])
     moves = sorted(model["results"], key=lambda move: EFFECTS.index(move["effect"]))
-    rows = [
-        (
-            move["name"].removeprefix(f"{model['model']} "),
-            *(quantity(move[side], move["unit"]) for side in ("before", "after")),
-            _change(move),
-            move["effect"],
-        )
-        for move in moves
-    ]
-    shown = len(rows) if len(rows) <= IN_SIGHT + 2 else IN_SIGHT
-    yield Table(("result", *FIGURES, "verdict"), rows[:shown], FIGURES)
-    if rows[shown:]:
-        title = _counts(Counter(move["effect"] for move in moves[shown:]), EFFECTS, "more result")
-        yield Folded(title, [Table(("result", *FIGURES, "verdict"), rows[shown:], FIGURES)])
+    shown = len(moves) if len(moves) <= IN_SIGHT + 2 else IN_SIGHT
+    yield _results(moves[:shown])
+    if rest := moves[shown:]:
+        yield Folded(_counts(Counter(move["effect"] for move in rest), EFFECTS, "more result"), [_results(rest)])
+
+
+def _results(moves: Sequence[Row]) -> Table:
+    """The heading above it names the model."""
+    return result_table([move | {"model": None} for move in moves], {"verdict": [move["effect"] for move in moves]})
 
 
 def _coverage(model: Row) -> str:
     counts = Counter({"new": len(model["new_results"]), "not measured again": len(model["not_measured_again"])})
-    return _counts(counts, list(counts), "result")
+    names = [name.removeprefix(f"{model['model']} ") for name in model["not_measured_again"]]
+    listed = f": {'; '.join(names[:2])}{'; and more' if names[2:] else ''}" if names else ""
+    return _counts(counts, list(counts), "result") + listed
 
 
 def _incidents(events: Sequence[Row]) -> Iterator[Block]:
