@@ -120,7 +120,7 @@ CREATE TABLE store.output_rows (
     port INTEGER NOT NULL  -- Which output of the operator it is.
 );
 
--- The types of the weights of graphs whose tensors are not listed: ncnn's and MXNet's.
+-- The types of the weights of graphs whose tensors are not listed: those of ncnn, pnnx and MXNet.
 CREATE TABLE store.weight_type_rows (
     part_id BIGINT NOT NULL,  -- The part of a content that the row was read from.
     dtype VARCHAR NOT NULL,  -- The type, as NumPy names it.

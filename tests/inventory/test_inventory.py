@@ -5,6 +5,8 @@ import json
 import pytest
 from samples.weights import matrix, safetensors
 from support.models import MIT, card, encoder, pointer, sha256, tokenizer
+from support.ncnn import text_of
+from support.networks import chain, mxnet
 from support.series import shared_zoo
 
 FLOAT, QUANTIZED = encoder(), encoder(dtype="uint8")
@@ -25,12 +27,15 @@ def models(tmp_path_factory, empty_warehouse):
     zoo.put_all(hub | {"onnx/model_quantized.onnx": QUANTIZED}, "bert/")
     flat = {"LICENSE": MIT, "a.onnx": encoder(1), "b.onnx": encoder(2, metadata={"license": "AGPL-3.0 License"})}
     flat |= {"c_fp16.onnx": pointer(b"weights"), "d.onnx": FLOAT[:900], "e.onnx": encoder(3), "f.onnx": encoder(4)}
+    flat["g.param"] = text_of("Input data 0 1 data 0=4", "InnerProduct fc 1 1 data out 0=2 2=8 8=2")
+    flat["h-symbol.json"] = mxnet(chain(3, "relu", 1))
     zoo.put_all(flat, "flat/")
     rows = [
         result("several", "bert", "fp32"),
         result("runtime", "bert", "fp32", "onnxruntime"),
         result("alias", "minilm", "int8"),
         result("in name", "org/BERT-int8"),
+        result("by file", "model.onnx (fp32)"),
         result("no fit", "bert", "fp16"),
         result("config only", "bert", "", "pytorch"),
         result("replaced", "a"),
@@ -61,6 +66,8 @@ def test_variants(models):
         ("flat/c_fp16.onnx", "c", "fp16", "MIT", "pointer", None),
         ("flat/d.onnx", "d", None, "MIT", "rejected", False),
         ("flat/e.onnx", "e", "fp32", "MIT", "ok", True),
+        ("flat/g.param", "g", "int8", "MIT", "ok", True),
+        ("flat/h-symbol.json", "h", "fp32", "MIT", "ok", True),
     ]
 
 
@@ -89,6 +96,7 @@ def test_each_result_has_its_own_file(models):
         "runtime": ("bert/onnx/model.onnx", False),
         "alias": ("bert/onnx/model_quantized.onnx", False),
         "in name": ("bert/onnx/model_quantized.onnx", False),
+        "by file": ("bert/onnx/model.onnx", False),
         "no fit": (None, None),
         "config only": ("bert/model.safetensors", False),
         "replaced": ("flat/a.onnx", True),

@@ -6,9 +6,9 @@ from zooaudit.inventory import layout, precisions
 from zooaudit.packages.roles import role_of
 
 
-def placed(paths):
+def placed(paths, stated=None):
     roles = {path: role for path in paths.split() if (role := role_of(layout.name_of(path)))}
-    return layout.place([path for path in paths.split() if path not in roles], roles, "repo")
+    return layout.place({path: stated for path in paths.split() if path not in roles}, roles, "repo")
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,7 @@ def placed(paths):
         ("m/resnet18_v1-symbol.json m/det.ncnn.param m/det_int8.param.bin", "resnet18_v1 det det"),
         ("yolo/config.pbtxt yolo/1/model.onnx runs/exp/weights/best.pt", "yolo exp"),
         ("sd/model_index.json sd/unet/diffusion_pytorch_model.fp16.safetensors", "sd/unet"),
+        ("m/ssd-12-qdq.onnx m/hello_float.tflite m/half_cheetah.onnx", "ssd-12 hello half_cheetah"),
         ("m/resnet50-v1-12-int8.onnx m/opt-125m.onnx m/halfmoon.onnx", "resnet50-v1-12 opt-125m halfmoon"),
     ],
 )
@@ -53,6 +54,10 @@ def test_in_a_flat_folder_only_labels_are_shared():
     found = placed("README.md config.json synset.txt a.onnx a.onnx.json b.onnx b_labels.txt docs/README.md")
     assert found["a.onnx"].package == ["a.onnx.json", "synset.txt"]
     assert found["b.onnx"].package == ["b_labels.txt", "synset.txt"]
+
+
+def test_files_that_the_config_calls_one_model_have_one_package():
+    assert placed("a/config.json a/det.onnx a/rec.onnx", "ocr")["a/rec.onnx"] == ("ocr", None, ["a/config.json"])
 
 
 def test_precisions():

@@ -64,11 +64,15 @@ class _Files:
         self.by_model: dict[str, list[Variant]] = defaultdict(list)
         self.by_file_name: dict[str, list[Variant]] = defaultdict(list)
         self.by_hash: dict[str, list[tuple[str, Variant]]] = defaultdict(list)
+        self.in_folder: dict[tuple[str, str], list[Variant]] = defaultdict(list)
+        """At any depth."""
         for file in variants:
             had = {each.sha256 for each in pasts[file.source, file.lineage]} if file.is_newest else set()
             for sha256 in filter(None, had | {file.sha256}):
                 self.by_hash[sha256[:7]].append((sha256, file))
             if file.is_newest:
+                for folder in layout.folders_above(file.path):
+                    self.in_folder[file.source, folder].append(file)
                 for name in {_key(file.model), _key(_bare(file.model))}:
                     self.by_model[name].append(file)
                 self.by_file_name[_key(_bare(layout.stem_of(file.path)))].append(file)
@@ -81,12 +85,14 @@ class _Files:
     def choose(self, result: Result) -> _Choice:
         word = _stated_word(result)
         precision = word and (precisions.precision_of(word) or precisions.precision_in(word))
-        named = self._of_model(result.model or "")
+        named = self._of_model(result)
         if result.sha256 and (same := self._with_hash(result.sha256)):
             same = [file for file in same if file in named] or same
             return _Choice(same[0].model, precision, _nearest(same, result)[:1])
         if not named:
-            return _Choice(result.model and (_bare(result.model) or result.model), precision, [], "no file is known")
+            bare = _bare(result.model or "")
+            model = bare if bare and (result.model or "").startswith(bare) else result.model
+            return _Choice(model, precision, [], "no file is known")
         fitting = _nearest(self._fitting(_for_runtime(named, result.runtime), result, word, precision), result)
         if fitting:
             note = f"{counted(len(fitting), 'file')} fit: {', '.join(file.path for file in fitting[:4])}"
@@ -99,18 +105,24 @@ class _Files:
         files = [file for sha256, file in self.by_hash.get(start[:7], ()) if sha256.startswith(start)]
         return [file for file in files if (file.sha256 or "").startswith(start)] or files
 
-    def _of_model(self, name: str) -> list[Variant]:
-        """A result may name its model as the Hub does, with an owner before it, or by its file."""
-        short = layout.stem_of(name)
-        if short != layout.name_of(name):
-            files = self.by_file_name.get(_key(_bare(short)), ())
-            if exact := [file for file in files if f"/{file.path}".endswith(f"/{name}")]:
-                return exact
-        for key in map(_key, (name, _bare(name), short, _bare(short))):
-            if key in self.by_model:
-                return self.by_model[key]
+    def _of_model(self, result: Result) -> list[Variant]:
+        """A result may name its model as the Hub does, with an owner before it, or by its file, or not at all."""
+        name, folder = result.model or "", layout.folder_of(result.path)
+        beside = self.in_folder.get((result.source, folder), [])
+        if name == result.path:
+            return beside if folder and len({file.model for file in beside}) == 1 else []
+        file_name = next((word for word in name.split() if layout.stem_of(word) != layout.name_of(word)), None)
+        short = layout.stem_of(file_name or name)
         files = self.by_file_name.get(_key(_bare(short)), [])
-        return files if len({file.model for file in files}) == 1 and _key(_bare(short)) != "model" else []
+        files = [file for file in files if file.path.startswith(f"{folder}/")] or files
+        if exact := [file for file in files if f"/{file.path}".endswith(f"/{file_name}")]:
+            files = exact
+        else:
+            for key in map(_key, (name, _bare(name), short, _bare(short))):
+                if key in self.by_model:
+                    return self.by_model[key]
+        is_telling = exact or _key(_bare(short)) != "model"
+        return files if is_telling and len({file.model for file in files}) == 1 else []
 
     def _fitting(self, files: list[Variant], result: Result, word: str | None, precision: str | None) -> list[Variant]:
         labels = {_key(value) for value in _labels(result.variant).values()} | {_key(word or "")}

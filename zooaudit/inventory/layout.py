@@ -20,7 +20,7 @@ _NO_NAME = _UNSAID | {
 }
 _PARTS = {"encoder", "decoder", "joiner", "text", "vision", "audio", "embed", "tokens", "merged", "with", "past"}
 _TREATMENTS = {
-    *("o1", "o2", "o3", "o4", "opt", "optimized", "optimised", "sim", "simplified", "static", "dynamic", "qdq"),
+    *("o1", "o2", "o3", "o4", "opt", "optimized", "optimised", "sim", "simplified", "static", "dynamic"),
     *("avx2", "avx512", "vnni", "arm64", "ema", "non"),
 }
 _FORMAT_FOLDER = re.compile(
@@ -29,6 +29,7 @@ _FORMAT_FOLDER = re.compile(
     re.I,
 )
 _SHELF_FOLDER = re.compile(r"models|weights|checkpoints|pretrained|assets|files|data|zoo", re.I)
+_SHARED_ROLES = ("tokenizer", "labels")
 _LISTS_OF_PARTS = ("modules.json", "model_index.json")
 
 
@@ -61,11 +62,11 @@ def folders_above(path: str) -> Iterator[str]:
         yield path
 
 
-def place(models: Collection[str], roles: Mapping[str, str], root_name: str) -> dict[str, Placed]:
-    """`models` are the paths of model files, and `roles` has those of the files that could be in a package."""
-    homes: dict[str, list[str]] = defaultdict(list)
-    for path in models:
-        homes[_home(path)].append(path)
+def place(models: Mapping[str, str | None], roles: Mapping[str, str], root_name: str) -> dict[str, Placed]:
+    """Both are by path: `models` has the name that the config gives a model's file, and `roles` the package files."""
+    homes: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for path, stated in models.items():
+        homes[_home(path)][path] = stated
     tree = _Tree(roles, {folder for path in models for folder in folders_above(path)})
     return {path: placed for home, paths in homes.items() for path, placed in _in_home(home, paths, tree, root_name)}
 
@@ -74,15 +75,26 @@ class _Tree:
     def __init__(self, roles: Mapping[str, str], with_models: Collection[str]) -> None:
         self.roles = roles
         self.files: dict[str, list[str]] = defaultdict(list)
+        self.named_after: dict[str, list[str]] = defaultdict(list)
+        """By the path of a model's file, with or without its ending."""
         self.in_subfolders: dict[str, list[str]] = defaultdict(list)
         """By folder, the files one level down, in subfolders that hold no model."""
         for path in sorted(roles):
             self.files[folder := folder_of(path)].append(path)
+            if roles[path] == "labels" or _is_sidecar(path):
+                self.named_after[re.sub(r"([_.-](labels?|classes))?\.\w+$", "", path)].append(path)
             if folder and folder not in with_models:
                 self.in_subfolders[folder_of(folder)].append(path)
 
     def lists_parts(self, folder: str) -> bool:
         return any(name_of(path) in _LISTS_OF_PARTS for path in self.files[folder])
+
+    def own(self, model_path: str) -> list[str]:
+        """`NAME.onnx.json`, `NAME.names` and `NAME_labels.txt` are named after their model."""
+        start, stem = model_path.removesuffix(name_of(model_path)), stem_of(model_path)
+        return [
+            path for key in (model_path, start + stem, start + _bare(stem)) for path in self.named_after.get(key, ())
+        ]
 
     def shared(self, folder: str) -> list[str]:
         """The files that a package in this folder has for all its variants."""
@@ -91,13 +103,20 @@ class _Tree:
         return [path for path in self.files[folder] if not _is_sidecar(path)] + below
 
 
-def _in_home(home: str, paths: list[str], tree: _Tree, root_name: str) -> Iterator[tuple[str, Placed]]:
+def _in_home(home: str, paths: Mapping[str, str | None], tree: _Tree, root_name: str) -> Iterator[tuple[str, Placed]]:
     """A folder is a package if it describes one model. With several names in it, it only stores models."""
     nameless = {path for path in paths if _says_nothing(path)}
-    names = {_own_words(path) for path in paths if path not in nameless}
+    names = {
+        (stated,) if stated else _own_words(path) for path, stated in paths.items() if stated or path not in nameless
+    }
     is_one_model = len(names) <= 1 or all(set(words) <= _PARTS for words in names)
     is_shelf = not home or bool(_SHELF_FOLDER.fullmatch(name_of(home)))
-    near = {path: [each for folder in _up_to(home, path) for each in tree.shared(folder)] for path in paths}
+    own = {path: tree.own(path) for path in paths}
+    owned = {file for files in own.values() for file in files}
+    near = {
+        folder_of(path): [each for folder in _up_to(home, path) for each in tree.shared(folder) if each not in owned]
+        for path in {folder_of(path): path for path in paths}.values()
+    }
     roles = {tree.roles[each] for files in near.values() for each in files}
     is_package = is_one_model and bool(roles - {"license"})
     folder_name = _folder_name(home, tree, root_name)
@@ -107,14 +126,15 @@ def _in_home(home: str, paths: list[str], tree: _Tree, root_name: str) -> Iterat
         # In `en_US/amy/medium/en_US-amy-medium.onnx` the folder is only the end of the name.
         ends_in_folder = _words(own_name)[1:][-len(_words(folder_name)) :] == _words(folder_name)
         takes_folder = path in nameless or (is_package and not ends_in_folder and (bool(nameless) or not is_shelf))
-        package = [each for each in tree.files[folder_of(path)] if _serves_only(each, path)]
-        if is_package or (path in nameless and not is_shelf):
-            package += near[path]
-        else:
-            package += [each for each in near[path] if _serves_neighbours(each, tree.roles[each], paths)]
+        # Models that share a folder share its tokenizer and labels, but not its README or its config.
+        has_all = is_package or (path in nameless and not is_shelf)
+        package = own[path] + [each for each in near[folder_of(path)] if has_all or tree.roles[each] in _SHARED_ROLES]
         label = _label(stem) if path in nameless else stem if set(_own_words(path)) <= _PARTS and takes_folder else None
         label = label or precisions.split(stem)[1] or _label_of_folders(home, path)
-        yield path, Placed(folder_name if takes_folder else own_name, label, list(dict.fromkeys(package)))
+        yield (
+            path,
+            Placed(paths[path] or (folder_name if takes_folder else own_name), label, list(dict.fromkeys(package))),
+        )
 
 
 def _home(path: str) -> str:
@@ -144,7 +164,7 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def _own_words(path: str) -> tuple[str, ...]:
-    return tuple(word for word in _words(_bare(stem_of(path))) if word not in _NO_NAME | _TREATMENTS)
+    return tuple(word for word in _words(_bare(stem_of(path))) if not (word in _NO_NAME or word in _TREATMENTS))
 
 
 def _says_nothing(path: str) -> bool:
@@ -163,18 +183,3 @@ def _label_of_folders(home: str, path: str) -> str | None:
 
 def _is_sidecar(path: str) -> bool:
     return bool(re.search(r"\.(onnx|ort|tflite|gguf|safetensors|pt|pth|param)\.(json|ya?ml)$", path, re.I))
-
-
-def _serves_only(file: str, model_path: str) -> bool:
-    """`NAME.onnx.json`, `NAME.names` and `NAME_labels.txt` are named after their model."""
-    if _is_sidecar(file):
-        return file.rpartition(".")[0] == model_path
-    return re.sub(r"([_.-](labels?|classes))?\.\w+$", "", name_of(file)) in (
-        stem_of(model_path),
-        _bare(stem_of(model_path)),
-    )
-
-
-def _serves_neighbours(file: str, role: str, models: list[str]) -> bool:
-    """Models that share a folder share its tokenizer and labels, but not its README or config."""
-    return role in ("tokenizer", "labels") and not any(_serves_only(file, path) for path in models)

@@ -13,9 +13,9 @@ _SPELLINGS = {
     r"q(4|8)(f16)?": r"int\1",
     r"(4|8)-?bits?": r"int\1",
     "bnb4|nf4": "nf4",
-    "float": "fp32",
-    "half": "fp16",
-    "quantized|quantised|quant": "int8",
+    r"float(?=\W*$)": "fp32",  # ordinary words count only at the end of a name
+    r"half(?=\W*$)": "fp16",
+    "quantized|quantised|quant|qdq": "int8",
 }
 _GGUF = r"[it]?q\d_(k(_(xl|[sml]))?|[01]|xxs|xs|nl|[sm])"
 _WORD = re.compile(rf"(?:^|[-_. (\[]+)(?P<word>{_GGUF}|{'|'.join(_SPELLINGS)})(?![a-z0-9])[)\]]?", re.I)

@@ -20,8 +20,9 @@ TABLES: dict[Any, str] = {Variant: "variants", PackageVersion: "package_versions
 
 
 def package_fingerprint(con: DuckDBPyConnection) -> str | None:
+    """None in a zoo that never had a package file, where their checks need not run."""
     [(found,)] = con.execute(f"SELECT bit_xor(hash(source, path, sha256))::VARCHAR {variants.PACKAGE_FILES}").fetchall()
-    return str(found) if found else None
+    return str(found) if found or con.execute("FROM store.package_versions LIMIT 1").fetchall() else None
 
 
 def update(con: DuckDBPyConnection, config: Config, state: State) -> None:

@@ -83,14 +83,15 @@ def gather(con: DuckDBPyConnection, config: Config, pasts: Histories) -> tuple[l
     for source, rows in by_source.items():
         files = described.get(source, {})
         roles = {path: each.file.role for path, each in files.items()}
-        places = layout.place([row["path"] for row in rows], roles, _root_name(urls.get(source) or source))
+        places = layout.place(
+            {row["path"]: row["model"] for row in rows}, roles, _root_name(urls.get(source) or source)
+        )
         statements = licensing.Statements({path: each.file for path, each in files.items()})
         newest = {row["lineage"]: row["seq"] for row in sorted(rows, key=lambda row: row["seq"])}
         served: dict[tuple[str, str], list[str]] = defaultdict(list)
         for row in rows:
             placed = places[row["path"]]
-            name = row["model"] or placed.model
-            name = config.renames.get("model", {}).get(name, name)
+            name = config.renames.get("model", {}).get(placed.model, placed.model)
             stated = statements.of(row["path"], placed.package, row["license_keys"] or {})
             past = [each for each in pasts[source, row["lineage"]] if each.seq <= row["seq"]]
             variants.append(

@@ -34,12 +34,14 @@ WITH edits AS MATERIALIZED (
 ), measured AS (
     -- A result that is labelled fp32 before the edit and int8 after it is two series, and still one benchmark.
     SELECT old_id, new_id, s.device, s.runtime, s.metric, s.unit, s.higher_is_better, store.without_precision(s.variant) AS labels,
-           arg_max(p.value, p.measured_at) FILTER (store.is_before(p.measured_at, t, first_new)) AS before,
+           arg_max(p.value, p.measured_at) FILTER (f.is_first_file AND store.is_before(p.measured_at, t, first_new)) AS before,
            arg_max(p.value, p.measured_at) FILTER (f.is_fresh AND NOT store.is_before(p.measured_at, t, last_new)) AS after,
            greatest(max(min_change), 3 * max(noise), if(store.comparative(s.unit, true) = 'slower', 0.1, 0.001)) AS least_change
     FROM versions
-    JOIN (SELECT series_id, p.source, p.lineage, bool_or(until_run IS NULL AND NOT stale) AS is_fresh
-          FROM store.series_files f JOIN store.places p ON p.source = f.source AND p.path = f.model_path GROUP BY ALL) f
+    JOIN (SELECT series_id, p.source, p.lineage, bool_or(until_run IS NULL AND NOT stale) AS is_fresh,
+                 min(from_run) = min(min(from_run)) OVER (PARTITION BY series_id) AS is_first_file
+          FROM store.series_files f JOIN store.places p ON p.source = f.source AND p.path = f.model_path
+          GROUP BY series_id, p.source, p.lineage) f
         USING (source, lineage)
     JOIN store.series s USING (series_id)
     JOIN store.series_states USING (series_id)

@@ -18,6 +18,12 @@ WITH wanted AS (
     SELECT version_id, op_type, coalesce(try_cast(attrs ->> 'bits' AS UTINYINT), 4) AS bits,
            try_cast(attrs ->> 'K' AS INTEGER)::HUGEINT * try_cast(attrs ->> 'N' AS INTEGER) AS elements
     FROM wanted JOIN store.op_rows USING (part_id) WHERE op_type LIKE '%MatMulNBits' OR op_type LIKE '%MatMulBnb4'
+), quantized_graphs AS (
+    -- Without its weights, an ncnn or MXNet graph still says which of its layers are quantized.
+    SELECT version_id FROM wanted JOIN store.op_rows USING (part_id)
+    SEMI JOIN (FROM store.model_rows WHERE framework IN ('ncnn', 'mxnet') AND weights_sha256 IS NULL) USING (part_id)
+    WHERE op_kind IN ('conv', 'depthwise_conv', 'dense') GROUP BY version_id
+    HAVING avg((contains(op_type, 'quantized_') OR regexp_matches(essence, '(?i)"(int8_scale_term": ?"?[1-9]|quantized": ?"?(true|1))'))::INTEGER) > 0.5
 ), types AS (
     SELECT version_id, CASE WHEN is_nf4 THEN 'nf4' WHEN is_packed THEN 'packed' ELSE dtype END AS dtype,
            elements * CASE WHEN is_nf4 THEN 2 WHEN is_packed THEN 8 ELSE 1 END AS elements
@@ -25,7 +31,8 @@ WITH wanted AS (
     UNION ALL SELECT version_id, dtype, elements FROM wanted JOIN store.weight_type_rows USING (part_id)
     UNION ALL SELECT version_id, if(op_type LIKE '%Bnb4', 'nf4', 'int' || bits), elements FROM packing_operators
     UNION ALL SELECT version_id, 'uint8', -elements * bits // 8 FROM packing_operators
-    -- GGUF's own name for its mix of types outweighs them all.
+    -- These two outweigh all the others. file_type is GGUF's own name for its mix of types.
+    UNION ALL SELECT version_id, 'int8', 1e30::HUGEINT FROM quantized_graphs
     UNION ALL SELECT version_id, file_type, 1e30::HUGEINT FROM wanted JOIN store.checkpoint_rows USING (part_id)
 ), totals AS (
     SELECT version_id, sum(elements) AS elements,

@@ -2,7 +2,7 @@
 -- category: model_drift
 -- severity: warning
 -- advice: Accept the change if it was meant, or restore the earlier file.
--- reads: any
+-- reads: package, any
 -- baseline: package
 WITH accepted AS (
     SELECT source, path, max(closed_run) AS accepted_run FROM store.findings WHERE accepted AND baseline = 'package' GROUP BY ALL

@@ -2,7 +2,7 @@
 -- category: conformance
 -- severity: warning
 -- advice: Take the config, the tokenizer and the weights from one and the same export.
--- reads: any
+-- reads: package, any
 WITH served AS (
     -- A config in a folder of its own is that of another part of the model.
     SELECT p.source, p.path, p.model, p.role, p.entries, p.settings::JSON AS settings, v.path AS model_path, v.version_id

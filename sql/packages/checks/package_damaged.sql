@@ -2,7 +2,7 @@
 -- category: validation
 -- severity: warning
 -- advice: Restore the file, since the model may be unusable without it; or accept if that was meant.
--- reads: any
+-- reads: package, any
 WITH known AS (
     SELECT source, path, arg_max(v, (from_run, model)) AS last, bool_or(until_run IS NULL) AS stands,
            bool_or(problem IS NULL) AS was_sound

@@ -1,12 +1,13 @@
 """The rows of a parsed MXNet symbol: its operators, workloads and faults, and the model with its totals."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from zooaudit.graphs.readers.mxnet.document import ASSUMED_VERSION, Document
 from zooaudit.graphs.readers.mxnet.graph import DATA, WEIGHT, Graph, Node
 from zooaudit.graphs.readers.mxnet.shapes import Inference, Outcome, infer, stated_shape
 from zooaudit.graphs.readers.mxnet.weights import weight_rows
-from zooaudit.graphs.rows import Fault, Model, Op, OpWeights
+from zooaudit.graphs.rows import Fault, Model, Op, OpWeights, WeightType
 from zooaudit.reading.contract import Batch, Rejected, Rows
 from zooaudit.reading.input import Companion, to_json
 
@@ -36,6 +37,8 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
         for node in graph.operators:
             if names := [source.name for source, _ in node.inputs if not source.operator and source.role == WEIGHT]:
                 yield OpWeights(node.position, to_json(names).decode())
+    else:
+        yield from _stated_types(graph, ops)
     parameters, macs, reason = _totals(graph, inference, ops)
     version = document.version
     yield Model(
@@ -54,10 +57,27 @@ def rows(document: Document, input_shapes: Mapping[str, Sequence[int]], weights:
     )
 
 
+def _stated_types(graph: Graph, ops: list[Op]) -> list[WeightType]:
+    """Without a `.params` file. A weight that states no type gets the inputs', unless the graph changes types."""
+    inputs = {_dtype(node) for node in graph.inputs}
+    is_cast = any(op.op_kind == "cast" or "quantize" in op.op_type for op in ops)
+    usual = inputs.pop() if len(inputs) == 1 and not is_cast else None
+    parameters = {op.position: op.parameters for op in ops}
+    counts: Counter[str | None] = Counter()
+    for node in graph.operators:
+        if weight := next((each for each, _ in node.inputs if not each.operator and each.role == WEIGHT), None):
+            is_stated = weight.attrs.get("__dtype__") not in (None, "-1")
+            counts[_dtype(weight) if is_stated else usual] += parameters.get(node.position) or 1
+    return [WeightType(dtype, min(count, 2**62)) for dtype, count in counts.items() if dtype and None not in counts]
+
+
+def _dtype(node: Node) -> str:
+    """MXNet binds a variable that states no type as float32."""
+    return _DTYPES.get(str(node.attrs.get("__dtype__")), "float32")
+
+
 def _input(node: Node, numpy: bool) -> dict[str, object]:
-    """MXNet binds an input that states no type as float32."""
-    dtype = _DTYPES.get(str(node.attrs.get("__dtype__")), "float32")
-    return {"name": node.name, "shape": stated_shape(node.attrs, numpy), "dtype": dtype}
+    return {"name": node.name, "shape": stated_shape(node.attrs, numpy), "dtype": _dtype(node)}
 
 
 def _ops(graph: Graph, inference: Inference) -> list[Op]:

@@ -1,6 +1,7 @@
 """Turn the text of a pnnx graph into rows."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from zooaudit.graphs.readers.ncnn import lines
 from zooaudit.graphs.readers.ncnn.rule import Dims, Partial
 from zooaudit.graphs.readers.pnnx.items import items
 from zooaudit.graphs.readers.pnnx.sizes import Record, Sizer
-from zooaudit.graphs.rows import Fault, Model, Op
+from zooaudit.graphs.rows import Fault, Model, Op, WeightType
 from zooaudit.operators.kinds import op_kind
 from zooaudit.reading.contract import Rejected, Rows
 from zooaudit.reading.fields import Fields
@@ -18,6 +19,7 @@ from zooaudit.reading.validation import schema
 
 # Newer versions of pnnx write more parameters. One that has PyTorch's default value is not an edit.
 DEFAULTS = {"groups": 1, "dilation": 1, "output_padding": 0, "padding": 0, "padding_mode": "zeros"}
+WEIGHT_TYPES = {"f64": "float64", "f32": "float32", "f16": "float16", "bf16": "bfloat16", "i8": "int8", "u8": "uint8"}
 
 
 def read(source: Input) -> Rows:
@@ -46,7 +48,16 @@ def read(source: Input) -> Rows:
         yield Problem("cut_short", f"{counts}: it was cut, or is still being written", header.line)
     elif header.layers < len(numbered):
         yield Fault("layer_count_too_low", "header", f"{counts}, so pnnx drops the last", False, line=header.line)
+    yield from _weight_types([record for _, record in numbered])
     yield from _rows(source, numbered, complete=not lost and header.layers <= len(numbered))
+
+
+def _weight_types(records: list[Record]) -> Iterator[WeightType]:
+    counts: Counter[str] = Counter()
+    for weight in (weight for record in records for weight in record["weights"].values()):
+        if dtype := WEIGHT_TYPES.get(weight["dtype"]):
+            counts[dtype] += math.prod(size or 0 for size in weight["shape"])
+    return (WeightType(dtype, min(count, 2**62)) for dtype, count in counts.items())
 
 
 def _rows(source: Input, numbered: list[tuple[int, Record]], *, complete: bool) -> Rows:
