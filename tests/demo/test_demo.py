@@ -60,11 +60,11 @@ def test_the_transformer_is_a_package_whose_results_are_joined_to_its_variants(d
     assert roles == [("card",), ("config",), ("license",), ("tokenizer",)]
 
 
-def test_the_spike_was_the_newest_night_of_an_audit_that_mailed_nothing(demo):
+def test_the_hot_night_was_in_an_audit_that_mailed_nothing(demo):
     spikes = rows(
         demo,
         """SELECT max(value) / median(value) > 1.3,
-                  arg_max(measured_at, value)::DATE = (SELECT min(as_of)::DATE FROM runs)
+                  arg_max(measured_at, value)::DATE = (SELECT min(as_of)::DATE - 1 FROM runs)
         FROM points WHERE device = 'phone' AND model <> 'squeezenet' GROUP BY series_id""",
     )
     assert spikes == [(True, True)] * 3
@@ -88,7 +88,7 @@ def test_the_architectures_are_the_real_ones_in_every_framework(demo):
 
 
 def test_it_ends_with_the_last_mail_and_says_everywhere_that_it_is_simulated(demo):
-    mail = demo.printed.partition("Subject: ")[2]
+    mail = demo.printed.partition("Subject: ")[2].replace("\n  |     ", " ")
     assert mail.startswith("[simulated zoo]")
     for cause in ("Add", "Dropout", "squeezenet.param", "tuning/board.log", "mobilenet_v1", "90.9% -> 86.2%"):
         assert cause in mail
@@ -100,11 +100,20 @@ def test_it_ends_with_the_last_mail_and_says_everywhere_that_it_is_simulated(dem
     assert "simulated" in re.search("<title>(.*)</title>", demo.report.read_text())[1]
 
 
+def test_the_quiet_night_is_released_and_the_gate_names_only_the_two_planted_faults(demo):
+    assert rows(demo, "SELECT name, run_id FROM releases") == [("v1", 1)]
+    assert "Release v2: refused." in demo.printed
+    verdict, *causes = demo.printed.partition("Gate: ")[2].partition("\n\n")[0].splitlines()
+    assert verdict.startswith("failed")
+    assert sorted(("breaking" in cause, "cc-by-nc-4.0" in cause) for cause in causes) == [(False, True), (True, False)]
+
+
 def test_the_commands_to_try_next_work(demo, monkeypatch, capsys):
     (_, folder), *commands = map(shlex.split, demo.printed.partition("Try next:\n")[2].splitlines())
     monkeypatch.chdir(folder)
-    for (_, *arguments), expected in zip(commands, ("kiosk", "resnet34", "layers match:"), strict=True):
-        assert invoke(arguments) == 0
+    answers = ("kiosk", "tokenizer.json", "model_int8.onnx", "squeezenet", "int32")
+    for (_, *arguments), expected in zip(commands, answers, strict=True):
+        assert invoke(arguments) == (1 if arguments[0] == "gate" else 0)
         assert expected in capsys.readouterr().out
 
 
@@ -124,7 +133,7 @@ def test_an_earlier_demo_is_replaced(demo, tmp_path):
     assert not any(folder.iterdir())
 
 
-@pytest.mark.parametrize("mine", ["notes.txt", "zoo/models/mine.param", "warehouse/mine.sql"])
+@pytest.mark.parametrize("mine", ["notes.txt", "zoo/models/mine.param", "proposal/mine.param", "warehouse/mine.sql"])
 def test_an_earlier_demo_with_a_file_of_the_users_is_left_alone(demo, tmp_path, mine):
     folder = shutil.copytree(demo.folder, tmp_path / "demo", symlinks=True)
     (folder / mine).write_text("mine")

@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from zooaudit.demo import graphs, timings, transformer
-from zooaudit.demo.folder import CONFIG, PROPOSAL, write
+from zooaudit.demo.folder import CONFIG, LABEL, PROPOSAL, write
 from zooaudit.demo.networks import Layer, Network, all_networks
 from zooaudit.demo.timings import Device
 
@@ -18,9 +18,11 @@ BOARD = Device("board", "tvm", 22e9, 0.8e9, 0.01)
 SERVER = Device("server", "onnxruntime", 220e9, 1.5e9, 0.008)
 PACKAGE = f"models/{transformer.NAME}"
 
-SPIKE, RENAMED_COLUMN, SILENCE, LARGER_IMAGES, DAMAGE, LOST_FUSION = 20, 22, 23, 25, 26, 28
+SPIKE, RENAMED_COLUMN, SILENCE, LARGER_IMAGES, DAMAGE, LOST_FUSION = 19, 22, 23, 25, 26, 28
+QUIET = 20
 REQUANTIZED = RETUNE = TRIMMED_CATALOG = LAST = 30
-AUDITS = (SPIKE, DAMAGE, LAST)
+AUDITS = (QUIET, DAMAGE, LAST)
+RELEASES = {QUIET: "v1", LAST: "v2"}
 EVENTS = (
     (1, "Four image networks in MXNet, ncnn and ONNX, and a transformer in fp32 and int8."),
     (1, "Four devices report each night, in CSV and in a YAML layout of the team's own."),
@@ -65,7 +67,8 @@ class Story:
         """Writes a copy of the zoo with a bad change, as a pull request's checkout would have it."""
         changed = {f"{PACKAGE}/{name}": text for name, text in transformer.package("CC-BY-NC-4.0").items()}
         export = {f"{PACKAGE}/onnx/model.onnx": transformer.onnx_model(ids="int32")}
-        for path, content in (self._written | changed | export).items():
+        label = {Path(LABEL).name: (self.folder / LABEL).read_bytes()}
+        for path, content in {**self._written, **label, **changed, **export}.items():
             write(self.folder, f"{PROPOSAL}/{path}", content)
         return self.folder / PROPOSAL
 
