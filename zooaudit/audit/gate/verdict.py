@@ -171,7 +171,11 @@ def _cause(rows: Sequence[dict[str, Any]]) -> Cause:
     incident = news.Incident(worst["incident_id"], title, "open", *kind, (), datetime.min, None, False, groups=groups)
     card, lines = cards.card(incident, ()), []
     for part in card.parts:
-        lines += [": ".join(filter(None, line)) for line in part.lines]
+        lines += [
+            ": ".join(filter(None, (at, message))) if message else f"See {at}."
+            for at, message in part.lines
+            if at or message
+        ]
         lines += [f"{name}: {before} to {after}" for name, before, after, *_ in part.table[1:]]
         lines += [f"And {part.rest:,} more."] if part.rest else []
         lines += [*part.notes, *part.breakdown, *filter(None, [part.advice])]
