@@ -45,7 +45,7 @@ def out_of_reach(run: Run, base: Plan, new: Side, differing: Collection[str]) ->
     roles, root = {file.path: role for file in base.files if (role := _role(file))}, base.settings.name
     old_models = {file.path for file in base.files if _is_model(file)}
     new_models = old_models - differing | {file.path for file in now.files if _is_model(file)}
-    sides = place(old_models, roles, root), place(new_models, roles, root)
+    sides = place(dict.fromkeys(old_models), roles, root), place(dict.fromkeys(new_models), roles, root)
     reached = groups.around(differing) | {path for path in sides[0] if sides[0][path] != sides[1].get(path)}
     names = {side[path].model for side in sides for path in reached & side.keys()}
     reached |= {path for side in sides for path in side if side[path].model in names}
@@ -57,7 +57,7 @@ def out_of_reach(run: Run, base: Plan, new: Side, differing: Collection[str]) ->
     kept = groups.around([*reached, *others, *(file.path for file in graphs if file.sha256 in hashes)])
     leads = {file.path for file in graphs} - kept
     for side in sides:
-        narrowed = place(side.keys() - leads, roles, root)
+        narrowed = place(dict.fromkeys(side.keys() - leads), roles, root)
         if any(narrowed[path] != side[path] for path in reached & side.keys()):
             return set()
     return leads | {file.path for file in base.files if file.lead_path in leads}
