@@ -5,6 +5,8 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
+
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.core.rows import Problem
 from zooaudit.reading.identify import Identity, identify
@@ -134,7 +136,7 @@ def _scan(raw: BinaryIO, size: int, settled: Mark | None) -> tuple[str, list[Mar
         state.update(whole_lines)
         checksum = checksums[start + whole] = zlib.crc32(whole_lines, checksum)
         if whole:
-            lines += block.count(b"\n")
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # `bytes.count` is slower
             last = Mark(start + whole, lines, state.hexdigest())
             if last == settled:
                 marks = [last]

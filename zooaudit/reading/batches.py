@@ -40,7 +40,7 @@ def open_input(
         stream, top, end, wrappers = content
         stream.seek(top)
         above = stream.read(offset)
-        if title := " / ".join(filter(None, map(str.strip, decode(above)[0].splitlines()))):
+        if above and (title := " / ".join(filter(None, map(str.strip, decode(above)[0].splitlines())))):
             wrappers.append(Wrapper("title", title[:200]))
         head = stream.read(HEAD_BYTES)
         head += stream.read(0 if binary else head_bytes(head, limits) - HEAD_BYTES)

@@ -1,5 +1,6 @@
 """The framework-neutral workload of an AutoTVM task, from its name and arguments in any release."""
 
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from zooaudit.operators.rows import Workload
 Dims = tuple[int, ...]
 KERNEL_LAYOUTS = {"NCHW": "OIHW", "NHWC": "HWIO", "HWCN": "HWIO", "HWNC": "HWOI"}
 """The usual layout of the kernel, for each layout of the data."""
-OTHER_OPERATORS = ("bitserial", "deformable", "sparse", "backward", "without_weight_transform", "without_transform")
+OTHER_OPERATORS = re.compile("bitserial|deformable|sparse|backward|without_weight_transform|without_transform")
 """Tasks with these words in their name compute something else, or log a kernel that is already transformed."""
 
 
@@ -33,7 +34,7 @@ class Options(NamedTuple):
 
 def workload(name: str, args: list[Any], restated: Any = None) -> Workload | None:
     """None for packed tensors, other operators and users' own templates. `restated` is a 0.1 record's `workload`."""
-    if any(word in name for word in OTHER_OPERATORS):
+    if OTHER_OPERATORS.search(name):
         return None
     try:
         (first, data, dtype, *_), (second, kernel, *_) = args[:2]
