@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+from samples.benchmarks import workbook
 from samples.weights import matrix, onnx_with_data, sharded
 from support.deadly import Deadly
 from support.git import Repository
@@ -20,6 +21,20 @@ LOOPBACK = {
     "scheduler_kwargs": {"dashboard": False},
     "silence_logs": logging.CRITICAL,
 }
+DOCUMENTS = {
+    "a.yaml": "models:\n  - name: net1\n    devices:\n      pi:\n        median: 1\n",
+    "b.json": json.dumps({"models": [{"name": "net2", "devices": {"pi": {"median": 2}}}]}),
+    "c.md": "| Model | Device | Latency (ms) |\n|---|---|---|\n| net3 | pi | 3 |\n",
+    "d.rst": ".. csv-table::\n   :header: Model, Device, Latency (ms)\n\n   net4, pi, 4\n",
+    "e.xlsx": workbook(Times=[["Model", "Device", "Latency (ms)"], ["net5", "pi", 5]]),
+}
+MAPPING = """
+[[results]]
+match = ["documents/*.yaml", "documents/*.json"]
+rows = "models.*.devices.{device}"
+columns = { model = "models.name" }
+values.median = { metric = "latency", unit = "ms" }
+"""
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +66,9 @@ def audit_on(tmp_path, monkeypatch):
 def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(zoo, cluster, audit_on, monkeypatch):
     zoo.put_all(sample_files() | {"once.csv": results(net=1)})
     zoo.put_all(sharded({"a": matrix(0)}, {"b": matrix(1)}) | onnx_with_data(matrix(2), "data/w.bin"), "several/")
-    local = point_at(twin(zoo, "local"), zoo.files)
+    zoo.put_all(DOCUMENTS, "documents/")
+    point_at(zoo, zoo.files, MAPPING)
+    local = twin(zoo, "local")
     local.audit(only=FILE_CHECKS)
     monkeypatch.setattr("zooaudit.audit.pipeline.open_source", Deadly)
 
@@ -62,6 +79,8 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(zoo, cluster, a
     scanned = zoo.column("SELECT DISTINCT format FROM tensors JOIN artifacts USING (path) WHERE nans = 0 ORDER BY 1")
     assert scanned == ["gguf", "onnx", "openvino-ir", "pytorch", "safetensors", "tflite"]
     assert zoo.column("SELECT name FROM tensors WHERE path LIKE 'several/%' AND nans = 0 ORDER BY 1") == ["a", "b", "w"]
+    measured = zoo.rows("SELECT model, device, value FROM measurements WHERE path LIKE 'documents/%' ORDER BY value")
+    assert measured == [(f"net{n}", "pi", n / 1000) for n in (1, 2, 3, 4, 5)]
 
 
 def test_a_file_that_kills_every_worker_costs_that_file(zoo, cluster, audit_on, monkeypatch):
