@@ -7,6 +7,7 @@ between landing and checking is simply caught up with.
 from duckdb import DuckDBPyConnection
 
 from zooaudit import sql
+from zooaudit.checks.definitions import KIND_GROUPS
 from zooaudit.config.settings import Config
 from zooaudit.core.ids import digest
 from zooaudit.inventory import update as inventory
@@ -19,7 +20,7 @@ from zooaudit.subjects import SUBJECTS
 
 
 def fingerprints(con: DuckDBPyConnection, config: Config) -> dict[str, str]:
-    """One for each kind of artifact, one for `any` kind, and one for the `rules`: config, accepts, dates and SQL."""
+    """One for each kind of artifact, each group, `any` kind, and the `rules`: config, accepts, dates and SQL."""
     kinds = con.execute(
         """SELECT coalesce(kind, 'rejected'), bit_xor(hash(v.version_id, content_id, f.path, f.version_id))::VARCHAR
         FROM store.versions v JOIN store.contents USING (content_id) LEFT JOIN store.files f USING (source, path)
@@ -30,7 +31,9 @@ def fingerprints(con: DuckDBPyConnection, config: Config) -> dict[str, str]:
     accepts = con.execute("SELECT count(*) FROM store.incident_events WHERE event = 'accepted'").fetchall()
     ours = sql.folder("derive"), sql.folder("views"), tables_digest()
     rules = digest(config.judgement, accepts, clock.state(con), *ours)
-    return {**dict(kinds), **({"any": digest(kinds)} if kinds else {}), "rules": rules}
+    groups = {name: [each for each in kinds if each[0] in members] for name, members in KIND_GROUPS.items()}
+    together = {name: digest(found) for name, found in {**groups, "any": kinds}.items() if found}
+    return {**dict(kinds), **together, "rules": rules}
 
 
 def derive(con: DuckDBPyConnection, config: Config, state: State) -> None:

@@ -22,6 +22,8 @@ CATEGORIES = (
     *("model_drift", "conformance", "regression", "coverage"),
 )
 HEADER_KEYS = ("title", "advice", "category", "severity", "params", "reads", "baseline", "compares", "grows")
+KIND_GROUPS = {"results": ("benchmark", "profile"), "weights": ("graph", "checkpoint")}
+"""Words for `reads` that stand for either of two kinds."""
 SUITE_KEYS = ("title", "advice", "category", "severity", "reads", "view")
 
 
@@ -36,7 +38,7 @@ class Check:
     advice: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     reads: tuple[str, ...] = ()
-    """The kinds of artifact that it reads, or `any`. The first is the kind that it judges.
+    """The kinds of artifact that it reads, groups of them, or `any`. The first is the kind that it judges.
 
     The check runs when such a file or the config has changed. With no kinds, or with `$as_of`, it runs every time.
     """
@@ -154,7 +156,7 @@ def _described(name: str, keys: Mapping[str, Any], **fields: Any) -> Check:
     for word, known in (
         (category, CATEGORIES),
         (severity, SEVERITIES),
-        *((kind, (*SUBJECTS, "any")) for kind in reads),
+        *((kind, (*SUBJECTS, *KIND_GROUPS, "any")) for kind in reads),
     ):
         if word not in known:
             return Check(name, error=f"its header has the unknown word `{word}`{nearest(str(word), known)}")

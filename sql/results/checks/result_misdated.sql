@@ -2,7 +2,7 @@
 -- category: validation
 -- severity: warning
 -- advice: Mend the date, or the clock that wrote it. Until then such a result counts only if its series got no other with it.
--- reads: any
+-- reads: results
 -- grows: quietly
 WITH files AS (
     SELECT version_id, source, path FROM store.timeline WHERE is_current AND kind IN ('benchmark', 'profile')

@@ -3,7 +3,7 @@
 -- severity: note
 -- advice: Say in the config whether more or less of this metric is better. A change for the worse then alerts.
 -- params: days = 7
--- reads: any
+-- reads: results
 WITH latest AS (
     FROM shifts WHERE direction = 'changed' QUALIFY detected_at = max(detected_at) OVER (PARTITION BY series_id)
 )

@@ -3,7 +3,7 @@
 -- severity: note
 -- advice: Nothing to do. The new level is the baseline, so undoing the speed-up alerts.
 -- params: days = 7
--- reads: any
+-- reads: results
 WITH latest AS (
     FROM shifts QUALIFY detected_at = max(detected_at) OVER (PARTITION BY series_id)
 )

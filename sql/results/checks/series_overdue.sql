@@ -3,7 +3,7 @@
 -- severity: warning
 -- advice: See whether its job still runs. Accept to retire it; it is watched again once it reports.
 -- params: history_days = 30
--- reads: any
+-- reads: results
 -- grows: quietly
 WITH due AS (
     SELECT *, coalesce(device, source) AS reporter,

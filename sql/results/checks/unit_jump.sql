@@ -2,7 +2,7 @@
 -- category: format_drift
 -- severity: warning
 -- advice: Mend the unit in the file or with `unit` in [[artifact]]; accept if the new values are right. Until then they are not judged.
--- reads: any
+-- reads: results
 -- baseline: unit
 -- grows: quietly
 WITH jumped AS (

@@ -2,7 +2,7 @@
 -- category: validation
 -- severity: error
 -- advice: Save the model again from a sound state. Infinities alone often come from a cast to float16 that overflowed.
--- reads: any
+-- reads: weights
 WITH judged AS (
     -- A mask holds minus infinity on purpose, and so does a single number that is a bound or a fill value.
     SELECT *, nans > 0 AND NOT (elements = 1 AND infinities = 1)

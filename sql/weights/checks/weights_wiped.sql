@@ -2,7 +2,7 @@
 -- category: model_drift
 -- severity: warning
 -- advice: Restore the earlier file, or accept if the tensors were pruned or reset on purpose.
--- reads: any
+-- reads: weights
 -- baseline: zeros
 WITH weights AS NOT MATERIALIZED (
     -- Single numbers and lists of integers are counters, shapes and zero points, for which zero is usual.
