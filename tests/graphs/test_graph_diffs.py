@@ -26,7 +26,7 @@ def diff(tmp_path, capsys):
 
 def test_one_framework_is_compared_node_by_node(diff):
     assert diff(ncnn(NET), ncnn(chain(3, "tanh", 3, 1))) == [
-        "The graphs differ in 1 way: 1 replaced.",
+        "The graphs differ: 1 node replaced.",
         "  Operators: 5 in both",
         "  Parameters: 4,864 in both",
         "  MACs: 3,813,376 in both",

@@ -73,11 +73,16 @@ def _sized(scratch: Scratch, side: Side, model: Row, other: Row) -> Row:
         return _model(again, side)
 
 
+def _how_many(kind: str, count: int) -> str:
+    is_about_nodes = kind in ("added", "removed", "replaced", "rewired")
+    return f"{counted(count, 'node')} {kind}" if is_about_nodes else f"{counted(count, kind)} changed"
+
+
 def _edited(rows: list[Row]) -> Row:
     counts = Counter(row["change"] for row in rows)
     if edits := len(rows) - counts["weights"]:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if kind != "weights")
-        summary = f"The graphs differ in {counted(edits, 'way')}: {kinds}."
+        kinds = ", ".join(_how_many(kind, count) for kind, count in counts.items() if kind != "weights")
+        summary = f"The graphs differ: {kinds}."
     else:
         summary = "The same graph, with other weights." if rows else "The same graph."
     interface = min((row["effect"] for row in rows if row["effect"]), default=None)  # breaking sorts first
