@@ -107,9 +107,10 @@ def _model_place(family: Sequence[str], columns: list[set[str]]) -> int | None:
     inner = next((place for place in named if place > below), None)
     if inner is None:
         return below
-    # Variants, such as `small`, come again under other models. Each model is in one category only.
+    # Variants, such as `small`, come again under other models. Few models are in two categories.
     pairs = {(steps[below], steps[inner]) for steps in (path.split("/") for path in family)}
-    return inner if len(pairs) == len(columns[inner]) > max(len(columns[below]), 3) else below
+    names = len(columns[inner])
+    return inner if len(pairs) <= 1.25 * names and names > max(len(columns[below]), 3) else below
 
 
 def _known_name(values: Collection[str], models: Collection[str]) -> str | None:
