@@ -48,11 +48,13 @@ def answers(con, queries):
 
 
 def fill(zoo):
-    """Two simulated nights and three decisions, which leave a row in every table."""
+    """Two simulated nights, three decisions and a release, which leave a row in every table."""
     from samples import all_samples, catalogs
     from samples.tuning import log
     from support.networks import chain, ncnn
     from support.series import net, night, row, rows, table
+
+    import zooaudit
 
     zoo.configure(CONFIG)
     for name, files in all_samples().items():
@@ -82,6 +84,7 @@ def fill(zoo):
         ("model_drift", "accepted"),
     ):
         zoo.decide(zoo.one("SELECT min(incident_id) FROM incidents WHERE check_name = ?", check), decision, reason="ok")
+    zooaudit.release("v1", force=True, config=zoo.config_file)
 
 
 def main():

@@ -8,12 +8,13 @@ from dataclasses import replace
 
 from zooaudit.audit.gate import allowed
 from zooaudit.audit.run import Run
+from zooaudit.config import places
 from zooaudit.core.files import File
 from zooaudit.ingest.companions import CompanionGroups
 from zooaudit.ingest.crawl import crawl_entries
 from zooaudit.ingest.pairing import companion_paths
 from zooaudit.ingest.plan import Plan
-from zooaudit.inventory.layout import name_of, place
+from zooaudit.inventory.layout import Placed, name_of, place
 from zooaudit.packages.roles import role_of
 from zooaudit.sources.change import Side
 from zooaudit.subjects import readers
@@ -45,7 +46,12 @@ def out_of_reach(run: Run, base: Plan, new: Side, differing: Collection[str]) ->
     roles, root = {file.path: role for file in base.files if (role := _role(file))}, base.settings.name
     old_models = {file.path for file in base.files if _is_model(file)}
     new_models = old_models - differing | {file.path for file in now.files if _is_model(file)}
-    sides = place(dict.fromkeys(old_models), roles, root), place(dict.fromkeys(new_models), roles, root)
+    stated = {path: places.place(run.config, base.settings, path).model for path in old_models | new_models}
+
+    def placed(models: Collection[str]) -> dict[str, Placed]:
+        return place({path: stated[path] for path in sorted(models)}, roles, root)
+
+    sides = placed(old_models), placed(new_models)
     reached = groups.around(differing) | {path for path in sides[0] if sides[0][path] != sides[1].get(path)}
     names = {side[path].model for side in sides for path in reached & side.keys()}
     reached |= {path for side in sides for path in side if side[path].model in names}
@@ -57,7 +63,7 @@ def out_of_reach(run: Run, base: Plan, new: Side, differing: Collection[str]) ->
     kept = groups.around([*reached, *others, *(file.path for file in graphs if file.sha256 in hashes)])
     leads = {file.path for file in graphs} - kept
     for side in sides:
-        narrowed = place(dict.fromkeys(side.keys() - leads), roles, root)
+        narrowed = placed(side.keys() - leads)
         if any(narrowed[path] != side[path] for path in reached & side.keys()):
             return set()
     return leads | {file.path for file in base.files if file.lead_path in leads}
