@@ -83,10 +83,10 @@ def test_every_row_is_printed_and_what_was_not_compared_is_named(either, visit, 
     assert page.locator(".scroll").evaluate_all(hidden) == 0
 
 
-def test_every_command_and_query_works_from_another_folder(either, visit, tmp_path, monkeypatch, capsys):
-    page = visit(either, "#all")
+def test_every_query_works_from_another_folder(demo, visit, tmp_path, monkeypatch):
+    page = visit(demo, "#all")
     page.evaluate("document.querySelectorAll('details, #model').forEach((it) => { it.open = true; it.hidden = false })")
-    pastes, commands = page.locator(".paste").all_inner_texts(), page.locator("code").all_inner_texts()
+    pastes = page.locator(".paste").all_inner_texts()
     assert len(pastes) == len(sql.folder("report"))
     monkeypatch.chdir(tmp_path)
     for paste in pastes:
@@ -96,8 +96,12 @@ def test_every_command_and_query_works_from_another_folder(either, visit, tmp_pa
         assert invoke([*shlex.split(line), "--format", "csv"]) == 0, query
     assert invoke(["sql", query, *shlex.split(line)[2:]]) == 0
 
-    # The commands that decide go to a copy. Those that differ only in their number run as one, which is much cheaper.
-    home, copy = either.warehouse.parent, tmp_path / "it's a copy"
+
+def test_every_command_works_from_another_folder(large, visit, tmp_path, monkeypatch, capsys):
+    """They go to a copy of the zoo. Those that differ only in their number run as one, which is much cheaper."""
+    commands = visit(large).locator("code").all_text_contents()
+    monkeypatch.chdir(tmp_path)
+    home, copy = large.home, tmp_path / "it's a copy"
     shutil.copytree(home, copy, symlinks=True)
     decisions = {}
     for _, name, subject, *options in map(shlex.split, commands):
@@ -175,8 +179,9 @@ def test_the_counts_link_to_reasons_and_the_cells_are_marked(large, visit):
     ):
         search(page, words)
         expect(page.locator("#results td.doubtful")).to_contain_text(remark)
-    search(page, "encoder latency")
-    expect(page.locator("#results td.doubtful, #results td.gap")).to_have_count(0)
+    search(page, "not compared")
+    expect(page.locator("#results .figure")).to_have_count(3)
+    expect(page.locator("#results")).not_to_contain_text("no result")
     first = visit(large, "#results").locator("#results tbody tr").first
     expect(first.locator("th")).to_contain_text("zebra")
     assert first.locator("td", has_text="no result").count() == 14 - 4
@@ -196,6 +201,7 @@ def test_a_model_has_a_page_with_its_own_link(large, visit):
     expect(page.locator(".target ins").first).to_be_in_viewport()
     page.locator(".target").get_by_role("link", name="encoder").click()
     expect(page.locator("#model h2")).to_be_focused()
+    assert column(visit(large, "#model/halved"), "Edits", 2)[0].startswith("new weights; fp32 to fp16; 16.")
     expect(visit(large, "#model/gone%").locator("#model")).to_contain_text("no model of that name")
 
 

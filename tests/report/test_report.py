@@ -1,9 +1,12 @@
 import errno
+import gzip
 import html
 import json
 import os
 import re
 from datetime import datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from samples.ncnn import TEXT
@@ -13,7 +16,7 @@ from zooaudit import ZooauditError
 from zooaudit.alerts import charts
 from zooaudit.alerts.news import Series
 from zooaudit.cli import invoke
-from zooaudit.report import results
+from zooaudit.report import page, results
 from zooaudit.report.verdict import Tally, verdict
 from zooaudit.store import generations
 
@@ -36,7 +39,7 @@ def embedded(file, name):
 
 def test_an_empty_section_says_so_and_a_first_night_is_not_called_healthy(zoo):
     zoo.put("cpu.log", record())
-    summary = zoo.audit(report=True)
+    summary = zoo.audit(report=True, only=["tuning_slower"])
     assert summary.report == zoo.warehouse / "report.html"
     for sentence in (
         "No open incident, but nothing was compared",
@@ -50,7 +53,7 @@ def test_an_empty_section_says_so_and_a_first_night_is_not_called_healthy(zoo):
     assert [(row["path"], row["reason"]) for row in embedded(summary.report, "uncompared")] == [
         ("cpu.log", "no earlier version")
     ]
-    assert embedded(zoo.audit(report=True).report, "uncompared") == []
+    assert embedded(zoo.audit(report=True, only=["tuning_slower"]).report, "uncompared") == []
 
 
 def test_models_and_damaged_files_are_listed_with_their_figures_and_causes(zoo):
@@ -148,6 +151,22 @@ def test_any_finite_series_stays_inside_its_chart(values):
     chart = charts.chart(Series("m", None, values[0], 0.02, None, points))
     assert all(0 <= x <= 100 and 0 <= y <= 100 for x, y, *_ in chart.dots)
     assert sorted(values) == [value for _, value in sorted(zip((-dot[1] for dot in chart.dots), values, strict=True))]
+
+
+def test_of_many_upgrades_those_near_the_first_bad_night_are_numbered_apart():
+    points = [(datetime(2031, 3, 1) + timedelta(days=day), 1.0, f"v{day}") for day in range(60)]
+    shown = page.upgrades(charts.chart(Series("m", "s", 1.0, 0.02, points[30][0], points)))
+    assert len(shown) == page.MOST_UPGRADES
+    assert "Mar 31: runtime v29 → v30" in [mark.label for mark, _ in shown]
+    assert all(later - earlier > 3.9 for (_, earlier), (_, later) in pairwise(shown))
+
+
+def test_a_warehouse_that_no_run_has_upgraded_gives_a_report_and_stays_as_it_is(tmp_path):
+    stored = gzip.decompress((Path(__file__).parents[1] / "store/formats/001.duckdb.gz").read_bytes())
+    (tmp_path / "zoo.duckdb").write_bytes(stored)
+    assert invoke(["report", "--warehouse", str(tmp_path)]) == 0
+    assert embedded(tmp_path / "report.html", "series")
+    assert (tmp_path / "zoo.duckdb").read_bytes() == stored
 
 
 def test_a_history_holds_the_last_thirty_nights_whatever_their_gaps_and_values(zoo):

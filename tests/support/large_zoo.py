@@ -3,6 +3,8 @@
 import random
 from datetime import timedelta
 
+from samples.weights import matrix, safetensors
+
 from support import models
 from support.series import night
 
@@ -64,10 +66,12 @@ def audit(zoo):
     package = {"model.onnx": models.encoder(), "model_int8.onnx": models.encoder(dtype="int8")}
     zoo.put_all(package | {"README.md": models.card("mit")}, "models/encoder/")
     zoo.put_all({"models/unmeasured.onnx": models.encoder(3), "notes/plan.txt": "Buy more boards.\n"})
+    zoo.put("models/halved/model.safetensors", safetensors({"w": matrix(0, (64, 64))}))
     zoo.put("results/0.csv", results(0))
     zoo.audit(night(0), mail=False, only=CHECKS)
     zoo.put_all({f"results/{number}.csv": results(number) for number in range(1, NIGHTS)})
     zoo.put("models/encoder/model_int8.onnx", models.encoder(dtype="int8", layers=3))
+    zoo.put("models/halved/model.safetensors", safetensors({"w": matrix(0, (64, 64), "float16")}))
     zoo.put("models/wrecked/model.onnx", models.encoder()[:900])
     zoo.put("results/<b>.csv", f"{HEADER}net1,,box0,latency,{MARKUP},ms,,,\n{results(0).splitlines()[1]}\n")
     return zoo.audit(night(NIGHTS - 1), mail=False, only=CHECKS, report=True)

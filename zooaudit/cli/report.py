@@ -30,13 +30,13 @@ def command(config: str | None, warehouse: str | None, output: Path | None, as_j
     from zooaudit.alerts.gather import options
     from zooaudit.config.loading import load
     from zooaudit.report import gather
-    from zooaudit.store.warehouse import reading
+    from zooaudit.store.warehouse import reading_upgraded
 
     settings = load(config, (), warehouse)
     file = output or settings.report
     if file.exists() and not file.is_file():  # the rename would replace a device or a pipe
         raise UsageError(f"{file} is not a plain file; choose another place with --output.")
-    with reading(settings.warehouse) as con:
+    with reading_upgraded(settings.warehouse) as con:
         try:
             gather.write(gather.render(con, options(settings), settings.report), file.resolve())
         except OSError as error:

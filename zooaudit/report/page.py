@@ -16,6 +16,7 @@ from markupsafe import Markup
 
 from zooaudit import sql
 from zooaudit.alerts import cards
+from zooaudit.alerts.charts import Chart, Mark
 from zooaudit.alerts.prose import command, plain
 from zooaudit.core.wording import clip, counted, duration, safe
 from zooaudit.report import embedding, models, results
@@ -24,6 +25,8 @@ from zooaudit.report.verdict import tally, verdict
 
 MOST_LISTED = 1000
 MOST_UPGRADES = 4
+NUMBER_WIDTH = 4
+"""Of a digit under a chart on a phone, as a percentage of the chart's width."""
 FAILED = "The last run failed"
 STYLES = ("theme", "layout", "incidents", "tables", "charts", "print")
 SCRIPTS = ("elements", "data", "tables", "history", "grid", "tradeoffs", "lists", "model", "views")
@@ -90,6 +93,16 @@ def with_failure(text: str, notice: str) -> str:
     return re.sub(f"<h1.*?</h1>({_NOTICE})?", lambda _: verdict, text, count=1, flags=re.DOTALL)
 
 
+def upgrades(chart: Chart) -> list[tuple[Mark, float]]:
+    """The changes of runtime nearest to the first bad night, each with a free place for its number."""
+    centre = chart.first_bad.at if chart.first_bad else 100
+    nearest = sorted(chart.changes, key=lambda mark: abs(mark.at - centre))[:MOST_UPGRADES]
+    placed: list[tuple[Mark, float]] = []
+    for mark in sorted(nearest, reverse=True):
+        placed.append((mark, min(mark.at, round(placed[-1][1] - NUMBER_WIDTH, 1)) if placed else mark.at))
+    return placed[::-1]
+
+
 def _path(path: str | None) -> Markup:
     """On a narrow screen it breaks after a folder."""
     return Markup("/<wbr>").join(_text(path).split("/"))
@@ -132,9 +145,9 @@ def _environment() -> Environment:
         counted=counted,
         duration=duration,
         model_link=lambda name: Markup("#model/" + quote(embedding.shown(name), safe="")),
-        nearest=lambda marks, at: sorted(sorted(marks, key=lambda mark: abs(mark.at - at))[:MOST_UPGRADES]),
         number="{:,}".format,
         path=_path,
+        upgrades=upgrades,
         verbatim=lambda text: Markup.escape(safe(text)),
     )
     return environment

@@ -190,6 +190,18 @@ def reading(folder: Path) -> Iterator[DuckDBPyConnection]:
 
 
 @contextmanager
+def reading_upgraded(folder: Path) -> Iterator[DuckDBPyConnection]:
+    """As `reading`, but with today's views. If no run has upgraded the warehouse yet, a copy of it is."""
+    with reading(folder) as con:
+        if schema.stored_version(con) == schema.format_version():
+            yield con
+            return
+    with tempfile.TemporaryDirectory() as scratch, writing(Path(scratch)) as writer:
+        _copied(folder / NAME, writer.file)
+        yield writer.con
+
+
+@contextmanager
 def peeking(folder: Path) -> Iterator[DuckDBPyConnection | None]:
     """The writer's own database, read-only; None while it is being written. A run that starts meanwhile waits."""
     file = folder / "state" / "lock"

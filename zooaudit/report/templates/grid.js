@@ -28,7 +28,8 @@ function linesOf(rows) {
   return lines;
 }
 
-function grid(rows, unmeasured) {
+// In a search an empty cell may only have been filtered out, so it is not called a gap.
+function grid(rows, isWhole) {
   function nameCell({ named }) {
     const about = named.metric ? [variantOf(named), metricOf(named), named.higher && "higher is better"] : ["no results"];
     return html("th", { scope: "row" }, modelLink(named.model), small(joined(about)));
@@ -40,7 +41,7 @@ function grid(rows, unmeasured) {
     function cell({ named, cells }) {
       const series = cells.get(place);
       // It is a gap only if other models have this metric here.
-      if (!series) return html("td", { class: "gap" }, (!named.metric || metrics.has(named.metric)) && "no result");
+      if (!series) return html("td", { class: "gap" }, isWhole && (!named.metric || metrics.has(named.metric)) && "no result");
       const figure = html("span", { class: "figure" }, html("span", {}, series.text ?? "–"), trendLine(series));
       return html("td", { class: toneOf(series), "data-label": place }, figure, remarks(series));
     }
@@ -52,6 +53,7 @@ function grid(rows, unmeasured) {
   const places = [...grouped(rows, placeOf)];
   const calm = places.filter(([, own]) => !own[0].incident).sort(([a], [b]) => collator.compare(a, b));
   const columns = [...places.filter(([, own]) => own[0].incident), ...calm].map(column);
+  const unmeasured = isWhole ? models().filter((model) => !model.series.length) : [];
   const lines = [...linesOf(rows), ...unmeasured.map(({ name }) => ({ named: { model: name }, cells: new Map() }))];
   return table("Results", [{ name: "Model", key: (line) => line.named.model, cell: nameCell }, ...columns], lines, "grid");
 }
@@ -61,6 +63,5 @@ function resultsView(words, metric) {
     row.model, row.precision, row.variant, placeOf(row), row.metric, metricOf(row), row.file,
     row.failed && `failed ${row.failed}`, row.stale && "stale", row.reason && `not compared ${row.reason}`,
   ]);
-  const unmeasured = words.length ? [] : models().filter((model) => !model.series.length);
-  return [rows.length, () => narrowed("results", "Metric", rows, metricOf, metric, (some) => grid(some, unmeasured))];
+  return [rows.length, () => narrowed("results", "Metric", rows, metricOf, metric, (some) => grid(some, !words.length))];
 }

@@ -11,8 +11,11 @@ function verdictOf(model) {
   const standing = model.incidents.filter((incident) => !incident.closed_at);
   const variants = newestOf(model);
   const doubts = model.series.filter(isDoubtful).length;
-  if (variants.some((variant) => variant.loads === false)) {
-    return ["error", variants.some((variant) => variant.status === "rejected") ? "cannot be read" : "does not load"];
+  const refused = variants.filter((variant) => variant.loads === false);
+  if (refused.length) {
+    const share = refused.length < variants.length && `${refused.length} of ${variants.length}`;
+    const isDamaged = refused.every((variant) => variant.status === "rejected");
+    return ["error", joined([share, isDamaged ? "cannot be read" : "cannot be loaded"], " ")];
   }
   if (standing.length) return [standing[0].severity, counted(standing.length, "incident")];
   if (model.series.some((series) => series.failed)) return ["warning", "failing"];

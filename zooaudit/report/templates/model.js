@@ -25,7 +25,7 @@ function variantTable(variants) {
   const loads = (row) =>
     row.status === "rejected" || row.status === "pointer" ? statusOf(row)
     : row.loads == null ? faint("cannot tell if it loads")
-    : badge(...(row.loads ? ["good", "loads"] : ["error", "does not load"]));
+    : badge(...(row.loads ? ["good", "loads"] : ["error", "cannot be loaded"]));
   const cause = (row) => row.status !== "ok" && data.files().find((file) => file.path === row.path)?.reason;
   const about = (row) => joined([row.framework, row.is_newest ? `since ${row.changed_at}` : "an older version", row.unknown_reason, cause(row)]);
   const columns = [

@@ -64,8 +64,11 @@ function scatter(pairs, ownModel) {
     const [x, y] = place(pair);
     if (named.some(([left, top]) => Math.abs(left - x) < (isNarrow ? 60 : 14) && Math.abs(top - y) < 5)) return null;
     named.push([x, y]);
-    const text = [...nameOf(pair)].length > 24 ? `${[...nameOf(pair)].slice(0, 23).join("")}…` : nameOf(pair);
-    const anchor = x > (isNarrow ? 50 : 15) ? "end" : "start";
+    const [letters, most] = [[...nameOf(pair)], isNarrow ? 14 : 28];
+    const text = letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : nameOf(pair);
+    // Left of the line there are no points, so a name goes there if it fits.
+    const width = text.length * (/[\u2e80-\uffff]/.test(text) ? 11 : 6.5);
+    const anchor = (x / 100) * (isNarrow ? 260 : 560) + 20 > width ? "end" : "start";
     return svg("text", { class: "name", x: `${x}%`, y: `${y}%`, dy: -9, "text-anchor": anchor }, text);
   }
 
@@ -87,7 +90,9 @@ function scatter(pairs, ownModel) {
       [pairs.filter((pair) => !pair.isBest), best].map((some) => some.map(dot)),
       [...pairs.filter(isOwn), ...(pairs.length > 12 ? best : [...best, ...pairs])].map(name),
     ),
-    html("p", { class: "faint legend" }, `→ ${direction(speed)}, on a logarithmic scale`),
+    html("p", { class: "faint legend across" }, `→ ${direction(speed)}, on a logarithmic scale`),
+    html("p", { class: "faint legend" }, "The line joins the variants that no other beats in both. ",
+      pairs.some((pair) => pair.isDoubtful) && "A hollow point is stale or failing, and does not count."),
   );
 }
 
