@@ -25,6 +25,7 @@ docs: install-dev
 
 bench: install-dev
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/gate.py
 
 # Compiled here since some machines forbid it at run time, and every worker process would then do it again.
 install: .venv/.installed
