@@ -87,7 +87,7 @@ def test_documented_questions_are_answered_on_the_demo(demo, tmp_path, monkeypat
         if arguments[0] in ON_THE_DEMO
         and (arguments[0] not in ("inspect", "diff") or arguments[1].startswith(("zoo/", "ncnn ")))
         and not {"12", "--target", "--path", "meta-schedule"} & set(arguments)  # these name things in other zoos
-        and not any(word.startswith("/") for word in arguments)
+        and not any(word.startswith(("/", "checks/")) for word in arguments)
     ]
     assert len(asked) > 12
     for arguments in asked:
@@ -115,6 +115,8 @@ def test_a_check_can_be_tried_with_the_sql_command(demo, monkeypatch, capsys):
 
     [example] = [block for block in blocks("sql") if "too many parameters" in block]
     assert 'models/ncnn/resnet34.param,true,"it has 21,789,160 parameters"' in tried(example)
+    assert invoke(["sql", "checks/gone.sql", "-p", "most=1", "--warehouse", str(demo.warehouse)]) == 2
+    assert "There is no file checks/gone.sql." in capsys.readouterr().err
     assert tried("SELECT run_id FROM runs WHERE run_id = $run_id AND as_of = $as_of").split() == ["run_id", "3"]
 
 

@@ -48,6 +48,8 @@ def overview(con: DuckDBPyConnection, as_json: bool) -> None:
 def resolve(con: DuckDBPyConnection, query: str, params: Sequence[str]) -> tuple[str, dict[str, Any]]:
     if query.endswith(".sql") and os.path.isfile(query):  # noqa: PTH113  # Path raises for a long query
         text = _saved(Path(query))
+    elif query.endswith(".sql") and len(query.split()) == 1:
+        raise UsageError(f"There is no file {query}.")
     else:
         text = sys.stdin.read() if query == "-" else text_of(con, query)
     wanted, values = sql.parameters(text), defaults(con, text)
