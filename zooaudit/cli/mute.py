@@ -7,7 +7,7 @@ import click
 from zooaudit.cli import _deciding, _options
 
 
-@click.command("mute", short_help="Silence an incident until a date, whatever it does.")
+@click.command("mute", short_help="Silence an incident until a date, even if it grows.")
 @_deciding.incidents
 @click.option("--until", metavar="DATE", required=True, callback=_options.time, help="When it ends, in UTC.")
 @_deciding.reason
@@ -15,7 +15,7 @@ from zooaudit.cli import _deciding, _options
 def command(
     ids: list[int], until: datetime | None, reason: str | None, config: str | None, warehouse: str | None
 ) -> None:
-    """Mute each incident ID, even if it worsens. If it still stands on DATE, it is mailed again.
+    """Mute each incident ID, even if it grows. It is mailed again if it still stands on DATE, or gets a new fault.
 
     \b
     Examples:

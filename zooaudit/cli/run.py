@@ -15,7 +15,7 @@ from zooaudit.core.rows import SEVERITIES
 @click.option("--as-of", metavar="TIME", callback=_options.time, help="The time the run stands for; by default now.")
 @click.option("--no-mail", is_flag=True, help="Send nothing; the news waits for the next run that mails.")
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="Exit 1 if a finding this grave or graver stands.")
-@click.option("--dry-run", is_flag=True, help="Show each file's format, rule, series and time, and store nothing.")
+@click.option("--dry-run", is_flag=True, help="Show the files' formats, patterns, series and times, and store nothing.")
 @_options.dask
 @_options.as_json
 @_options.verbose
