@@ -157,6 +157,8 @@ def test_the_tables_can_be_queried_and_land_once(zoo, monkeypatch):
         "mxnet 1.9.1",
         "ncnn 20260526",
         "onnxruntime 1.32",
+        "openvino 2026.5.1",
+        "tflite 2.4.1",
     ]
     assert zoo.one("SELECT count(*) FROM runtime_ops WHERE runtime LIKE 'onnxruntime%'") == 0
     assert zoo.one("SELECT alias_of FROM runtime_ops WHERE runtime = 'mxnet 1.9.1' AND op_type = 'concat'") == "Concat"

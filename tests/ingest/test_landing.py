@@ -107,9 +107,9 @@ def test_a_changed_companion_makes_a_new_version_of_its_lead(zoo):
 
 
 def test_files_are_read_again_only_when_their_own_reader_or_settings_change(zoo, monkeypatch):
-    zoo.put_all({"a.log": record(), "r.csv": "net,time\nx,5\n"})
+    zoo.put_all({"a.log": record(), "r.csv": "who,how\nx,5\n"})
     assert zoo.audit(**QUICK).files == {"ok": 1, "skipped": 1}
-    zoo.configure("[[artifact]]\nmatch = '**'\nunit = 'ms'\ncolumns = {model = 'net', value = 'time'}")
+    zoo.configure("[[artifact]]\nmatch = '**'\nunit = 'ms'\ncolumns = {model = 'who', value = 'how'}")
     assert zoo.audit(**QUICK).files_read == 1
     assert zoo.rows("SELECT model, value FROM measurements") == [("x", 0.005)]
     monkeypatch.setitem(readers(), "autotvm", replace(readers()["autotvm"], version=99))

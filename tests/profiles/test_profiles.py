@@ -176,7 +176,7 @@ def test_a_slowdown_is_told_once_when_the_detector_confirms_it_and_accept_holds(
 @pytest.mark.parametrize(
     ("new", "summary", "culprits"),
     [
-        (UNFUSED, "Slower: an iteration takes 4.75 ms, was 1.1 ms", ["Add", "Gelu"]),
+        (UNFUSED, "Slower: an iteration went 1.1 ms -> 4.75 ms", ["Add", "Gelu"]),
         (ort(("mm", "MatMul", 610), ("act", "BiasGelu", 500)), "No slowdown", []),
         (UNFUSED[:-3], "Not compared: ", []),
         (ort(("mm", "MatMul", 600_000), ("act", "BiasGelu", 500_000)), "Not compared: the unit", []),

@@ -93,7 +93,7 @@ BOMB = gzip.compress(TEXT.encode()) + gzip.compress(bytes(MIB)) * 2048
 @pytest.mark.parametrize(
     ("says", "format_id", "start", "size", "limits"),
     [
-        ("limits.file_bytes", "measurements", TEXT.encode(), 33 * GIB, {}),
+        ("limits.file_bytes", "measurements", TEXT.encode(), 257 * GIB, {}),
         ("limits.line_bytes", "measurements", TEXT.encode(), 2 * GIB, {}),
         ("limits.document_bytes", "google-benchmark", json.dumps(GOOGLE).encode(), 2 * GIB, {}),
         ("limits.unpacked_ratio", "measurements", BOMB, None, {}),

@@ -12,7 +12,8 @@ def test_a_file_is_named_until_it_is_mapped_and_read_again_when_its_mapping_chan
     zoo.put_all(
         {"perf.yaml": "net:\n  t: 1.5\n  top1: 70.5\n", "README.md": PAGE, "r.csv": "model,top1,odd\na,1.5,2.5\n"}
     )
-    zoo.audit(mail=False, only=["numbers_not_understood", "file_damaged"])
+    summary = zoo.audit(mail=False, only=["numbers_not_understood", "file_damaged"])
+    assert (summary.compared, summary.not_compared) == (0, ["1 of the files of numbers: not understood"])
     assert zoo.rows("SELECT path, severity FROM findings") == [("perf.yaml", "note")]
     assert zoo.rows("SELECT value, unit, higher_is_better FROM measurements WHERE metric = 'odd'") == [
         (2.5, None, None)

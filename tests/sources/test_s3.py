@@ -121,28 +121,29 @@ def test_a_refused_object_costs_that_object(bucket, zoo):
 
 def test_an_archived_object_is_not_read_and_keeps_what_landed(bucket, zoo):
     def audit():
-        summary = zoo.audit(only=[*FILE_CHECKS, "file_archived"])
+        summary = zoo.audit(only=[*FILE_CHECKS, "file_archived", "model_drift", "series_slower"])
         assert (summary.status, summary.open_incidents) == ("complete", 0)
-        return summary.not_compared
+        archived = [reason for reason in summary.not_compared if "archived" in reason]
+        return [finding["path"] for finding in zoo.findings("file_archived")], len(archived)
 
     bucket.put("zoo/old.csv", results(old=1))
     bucket.put("zoo/net.param", "7767517\n2 2\nInput data 0 1 data\nBias bias 1 1 data out 0=1\n")
     bucket.put("zoo/net.bin", bytes(4))
     point_at(zoo, "s3://models/zoo")
-    assert audit() == []
+    assert audit() == ([], 0)
     landed = statuses(zoo)
 
     bucket.put("zoo/old.csv", results(old=2), storage="GLACIER")
     bucket.put("zoo/new.csv", results(new=3), storage="DEEP_ARCHIVE")
     bucket.put("zoo/net.bin", bytes(4), storage="GLACIER")
     point_at(zoo, "s3://models/zoo", "[[artifact]]\nmatch = '*.param'\ninput_shapes = { data = [1, 1, 4, 4] }")
-    assert audit() == audit() == ["3 of the files: archived, so not read"]
+    assert audit() == audit() == (["net.bin", "new.csv", "old.csv"], 3)
     assert statuses(zoo) == landed | {"new.csv": "skipped"}
     assert zoo.column("SELECT value FROM measurements") == [0.001]
     assert [each for each in diagnose(zoo.config, deep=True) if each[:2] == ("source", "fault")] == []
 
     bucket.put("zoo/old.csv", results(old=2))
-    assert audit() == ["2 of the files: archived, so not read"]
+    assert audit() == (["net.bin", "new.csv"], 2)
     assert zoo.column("SELECT value FROM measurements ORDER BY value") == [0.001, 0.002]
 
 

@@ -90,7 +90,7 @@ def judge(suite: Mapping[str, Any], rows: pa.Table) -> Judged:
         for index in indexes:
             unexpected.add(index)
             message = f"{column} is {_shown(frame[column][index])}: {wanted}" if column else wanted
-            verdicts.append(Verdict(subject, True, message, *places[index], severity))
+            verdicts.append(Verdict(subject, True, message, *places[index])._replace(severity=severity))
     for index in set(frame.index) - unexpected:
         failed, reason = (False, None) if index in examined else (None, "no value to examine")
         verdicts.append(Verdict("suite", failed, reason, *places[index]))

@@ -38,7 +38,8 @@ _RATE_IN_NAME = re.compile(r"(?:(.*)[\s_])?((?:tok|img|it|[a-z]+s)[\s_](?:s|sec)
 @cache
 def _tables() -> tuple[dict[str, Unit], dict[str, Unit]]:
     """Units by their spelling, and rates by the thing that they count."""
-    units, rates = {}, {}
+    units: dict[str, Unit] = {}
+    rates: dict[str, Unit] = {}
     for entry in vocabulary()["unit"]:
         unit = Unit(entry["name"], entry["dimension"])
         rates |= dict.fromkeys(entry.get("things", "").split(), unit)

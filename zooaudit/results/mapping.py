@@ -87,9 +87,8 @@ def _fits(rule: str, cell: str) -> bool:
         return not _fits(rule[1:], cell)
     if not (found := re.fullmatch(r"([<>])(=?)\s*(.+)", rule)):
         return bool(pattern(rule).fullmatch(cell))
-    pair: tuple[Any, Any]
     try:
-        pair = float(cell), float(found[3])
+        is_equal, is_less = float(cell) == float(found[3]), float(cell) < float(found[3])
     except ValueError:
-        pair = cell, found[3]
-    return bool(found[2]) if pair[0] == pair[1] else bool(pair[0] < pair[1]) == (found[1] == "<")
+        is_equal, is_less = cell == found[3], cell < found[3]
+    return bool(found[2]) if is_equal else is_less == (found[1] == "<")

@@ -2,9 +2,7 @@
 -- category: coverage
 -- severity: note
 -- advice: Restore it from the archive, or exclude it. What landed from it before is kept.
--- compares: files
--- Nothing is wrong with such a file, so this never fails. It makes the run say that the file was not read.
-SELECT source, path, 'file' AS subject, NULL::BOOLEAN AS failed, 'archived, so not read' AS message
+SELECT source, path, 'file' AS subject, true AS failed, 'archived, so not read' AS message
 FROM artifacts a
 WHERE starts_with(note, 'it is archived')
    OR EXISTS (FROM problems p WHERE p.version_id = a.version_id AND p.code = 'archived');

@@ -78,5 +78,8 @@ SELECT NULL, if(is_pointer, 'Git LFS pointers', 'files of unknown kind'), 0, cou
 FROM (SELECT version_id IN (SELECT version_id FROM store.pointers) AS is_pointer FROM store.unread_lineages WHERE kind IS NULL)
 GROUP BY is_pointer
 UNION ALL
+SELECT NULL, 'files of numbers', 0, count(*), [{reason: 'not understood', subjects: count(*)}]
+FROM store.findings WHERE check_name = 'numbers_not_understood' AND closed_run IS NULL HAVING count(*) > 0
+UNION ALL
 SELECT NULL, 'archived files', 0, count(*), [{reason: 'never read', subjects: count(*)}]
 FROM store.archived_files WHERE version_id IS NULL HAVING count(*) > 0;

@@ -35,7 +35,9 @@ SELECT series_id, name, old, new,
        -- With a single earlier point, only a fraction gives itself away as one more measurement.
        if(len(earlier) = 1, name <> 'runtime version' AND regexp_full_match(new, '-?[0-9]+\.[0-9]{2,}(e.*)?'),
           NOT list_bool_or([pair[1] = pair[2] FOR pair IN list_zip(earlier[:-2], earlier[2:])])) AS is_routine,
-       NOT is_routine AND list_unique(earlier) = 1 AND len(new) <= 40 AS is_telling
+       NOT is_routine AND list_unique(earlier) = 1 AND len(new) <= 40
+           -- Any number may differ between two points, so it takes more to put one in a title.
+           AND (len(earlier) > 1 OR name = 'runtime version' OR TRY_CAST(new AS DOUBLE) IS NULL) AS is_telling
 FROM context_columns WHERE old <> new;
 
 -- What else changed when a series got worse, for the same list: `notes` are sentences, `suspects` end a title, and

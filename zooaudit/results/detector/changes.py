@@ -131,7 +131,7 @@ def _nights_with_peers(tonight: Tonight, found: steps.Steps, is_likely: Array) -
     result = np.full(len(is_likely), np.inf)
     if likely:
         nights = tonight.windows.level_nights
-        recent = np.flatnonzero((tonight.moved != 0) & (nights <= steps.LONGEST_STEP))
+        recent = np.flatnonzero((tonight.moved != 0) & (nights <= steps.LONGEST_STEP)).tolist()
         known = [peers.Move(row, tonight.days[row, -nights[row]], tonight.moved[row] > 0) for row in recent]
         needed = peers.nights_needed([*likely.values(), *known], tonight.groups)
         for n, move in likely.items():

@@ -48,7 +48,8 @@ def _build(text: str, first_line: int) -> tuple[Any, list[Problem]]:
     anchors: dict[str, tuple[Any, int]] = {}
     values = repeated = 0
     for event in yaml.parse(text, _LOADER):
-        line, is_key = first_line + event.start_mark.line, isinstance(stack[-1].node, dict) and stack[-1].key is None
+        line = first_line + (event.start_mark.line if event.start_mark else 0)
+        is_key = isinstance(stack[-1].node, dict) and stack[-1].key is None
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if is_key or event.style else _plain(event.value)
             values += 1

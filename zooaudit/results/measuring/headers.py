@@ -68,14 +68,14 @@ def label_name(header: str) -> str:
 
 
 def read_header(written: str, words: Words, cell_unit: str | None = None) -> Header:
-    stem, unit, labels, higher = _take_apart(written)
+    stem, unit, pairs, higher = _take_apart(written)
     if not unit and (found := _BRACKETS.search(stem)) and _may_be_unit(found[1], stem[: found.start()], words):
         stem, unit = stem.replace(found[0], " "), found[1]
     known_unit = words.unit(unit or cell_unit)
     dimension = known_unit.dimension if known_unit and known_unit.dimension in MEASURED else None
     metric = words_of(stem)
     names_metric = words.meaning(metric) != Meaning()
-    labels = dict(labels)
+    labels = dict(pairs)
     if dimension and not names_metric:
         if kind := kind_of_name(stem):
             labels[kind], metric = " ".join(stem.split()).strip("_"), ""

@@ -73,4 +73,4 @@ def _needs(series: Codes, times: Codes, moments: Codes, cells: Codes, *, side_by
     # A column whose values never come again, such as a job's name, only changes over time.
     named = codes_of(series, cells)
     comes_again = per_series(named, has_several(named, times)) > 0
-    return np.logical_and(clashes > 0, one_time | comes_again)
+    return np.asarray((clashes > 0) & (one_time | comes_again))
