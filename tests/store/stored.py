@@ -38,6 +38,9 @@ device = { old-board = "board" }
 [[budget]]
 model = "heavy"
 max = "20 ms"
+[[owner]]
+model = "heavy"
+to = ["heavy@example.org"]
 """
 
 
@@ -59,11 +62,25 @@ def fill(zoo):
     zoo.configure(CONFIG)
     for name, files in all_samples().items():
         zoo.put_all(files, f"samples/{name}/")
+    zoo.put_all({"packaged/model.param": ncnn(chain(3)), "packaged/README.md": "---\nlicense: mit\n---\n# A model\n"})
+    for day in (1, 2, 3):
+        for model, names in ("jobs", [f"j{day}a", f"j{day}b"]), ("modes", ["eco", "boost"]):
+            lines = (f"{model},{value},s,2031-03-0{day},{name}\n" for value, name in enumerate(names, day))
+            zoo.put(f"{model}/{day}.csv", "model,value,unit,measured_at,Set Up\n" + "".join(lines))
+        zoo.put(f"case/{day}.csv", table([row("case", "a", 5 + day, day, metric="Latency" if day > 1 else "latency")]))
+    zoo.put("future.csv", table(rows("early", "a", [5, 6]), [row("early", "a", 7, 9000)]))
+    noisy = [10, 10.13, 9.91, 10.22, 9.87, 10.05, 10.31, 9.78, *[10.46] * 3]
+    zoo.put(
+        "stuck.csv", table(*(rows(name, "stuck", [k * v for v in noisy], noise=0) for k, name in enumerate("abc", 1)))
+    )
     layers = catalogs.chainner()
     for last in (28, 29):
         second = last == 29
         zoo.put("best.log", "\ufeff" + log({16: 0.002 if second else 0.001, 32: 0.004}) + "{cut short\n")
         zoo.put("net.param", ncnn(chain(3, "relu", 5 if second else 3, 1)))
+        zoo.put("spaced.param", ncnn(chain(3, "relu")) + "\n" * second)
+        zoo.put("whole.csv", table(rows("later", "a", [5]), rows("sooner", "a", [4, 4, 4])))
+        zoo.put("prepended.csv", table(rows("later", "a", [5] * second), rows("sooner", "a", [4, 4, 4])))
         zoo.put("unknown.param", ncnn(chain(3, "relu")).replace("ReLU", "Mystery"))
         zoo.put("short.param", ncnn(chain(3, "relu")))
         zoo.put("short.bin", b"\0" * 8)
@@ -77,7 +94,7 @@ def fill(zoo):
         zoo.put("results.csv", table(*nights))
         zoo.put("jumped.csv", table(rows("jumped", "server", ([1e4] * 20 + [10] * 10)[: last + 1])))
         zoo.put("restated.csv", table(rows("restated", "laptop", [1e4 if second else 10] * 10, first=20)))
-        zoo.audit(night(last))
+        zoo.audit(night(last), suites=True)
     for check, decision in (
         ("over_budget", "acknowledged"),
         ("series_slower", "accepted"),
