@@ -11,6 +11,7 @@ import pytest
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 from support.ncnn import text_of
+from support.series import night, rows, table
 from support.zoo import Zoo
 
 import zooaudit
@@ -135,3 +136,21 @@ def test_the_bill_of_materials_fits_the_schema(story):
     }
     metrics = models["fast"]["modelCard"]["quantitativeAnalysis"]["performanceMetrics"]
     assert metrics == [{"type": "latency", "value": "0.006 s"}]
+
+
+def test_one_bad_night_moves_no_noisy_result(zoo):
+    levels = {
+        "hot_then": [10] * 11 + [14] + [10] * 12,
+        "hot_now": [10] * 23 + [14],
+        "recovered": [10] * 14 + [15] * 5 + [10] * 5,
+        "slower": [10] * 11 + [14] + [10] * 6 + [12] * 6,
+    }
+    for nights, name in ((12, "v1"), (24, "v2")):
+        zoo.put("r.csv", table(*(rows(model, model, each[:nights]) for model, each in levels.items())))
+        zoo.audit(night(nights - 1), only=["series_slower"])
+        zooaudit.release(name, config=zoo.config_file)
+    for since in ("v1", night(11)):
+        found = zooaudit.changes(since, config=zoo.config_file)
+        [(model, move)] = [(each["model"], move) for each in found["models"] for move in each["results"]]
+        assert (model, move["effect"], move["before"]) == ("slower", "worse", pytest.approx(0.01, rel=0.02))
+        assert move["after"] == pytest.approx(zoo.one("SELECT level FROM series WHERE model = 'slower'"))

@@ -73,11 +73,12 @@ def _result_changes(earlier: dict[str, Row], rows: Sequence[Row]) -> dict[str, A
             added.append({key: row[key] for key in ("series_id", "name", "value", "unit")})
         elif (old["value"], old["measured_at"]) == (row["value"], row["measured_at"]):
             behind.append(row)
-        elif (step := _step(old["value"], row["value"])) > math.log1p(row["least_change"] or 0):
-            is_better = (row["value"] > old["value"]) == row["higher_is_better"]
+        elif moved := _move(old, row):
+            before, after = moved
+            is_better = (after > before) == row["higher_is_better"]
             effect = "changed" if row["higher_is_better"] is None else "better" if is_better else "worse"
             named = {key: row[key] for key in ("series_id", "name", "variant", "metric", "device", "runtime", "unit")}
-            moves.append((step, named | {"effect": effect, "before": old["value"], "after": row["value"]}))
+            moves.append((_step(before, after), named | {"effect": effect, "before": before, "after": after}))
     # That a result was not measured again is news only if it had kept up, and the model's others have gone on.
     was_newest = max(
         (earlier[row["series_id"]]["measured_at"] for row in rows if row["series_id"] in earlier), default=""
@@ -86,6 +87,18 @@ def _result_changes(earlier: dict[str, Row], rows: Sequence[Row]) -> dict[str, A
     stopped = [row["name"] for row in behind if has_gone_on and row["measured_at"][:10] == was_newest[:10]]
     moves.sort(key=lambda move: (-move[0], move[1]["name"]))
     return {"results": [move for _, move in moves], "new_results": added, "not_measured_again": stopped}
+
+
+def _move(old: Row, new: Row) -> tuple[float, float] | None:
+    """Before and after, if the change counts. In a noisy series one night proves nothing, so the detector decides."""
+    key, least = "value", new["least_change"]
+    if new["is_judged_by_level"]:
+        rose, fell = (new[shifts] > old[shifts] for shifts in ("rises", "falls"))
+        if not (rose if new["level"] > old["level"] else fell):
+            return None
+        # After a shift and its recovery, what remains must stand out from the noise.
+        key, least = "level", least if rose and fell else new["min_change"]
+    return (old[key], new[key]) if _step(old[key], new[key]) > math.log1p(least or 0) else None
 
 
 def _step(before: float, after: float) -> float:

@@ -12,6 +12,7 @@ from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.times import utc
 from zooaudit.core.wording import nearest
+from zooaudit.results.detector.baselines import LEVEL_NIGHTS
 from zooaudit.store import schema
 from zooaudit.store.database import as_dicts
 
@@ -100,5 +101,6 @@ def require_inventory(con: DuckDBPyConnection) -> None:
 def _results_and_events(con: DuckDBPyConnection, config: Config, moment: str) -> tuple[list[Row], list[Row]]:
     queries = sql.folder("releases")
     settings = sql.defaults(sql.folder("checks")["series_slower"]) | config.checks.get("series_slower", {})
-    results = as_dicts(con.execute(queries["results"], {"moment": moment, "min_jump": settings["min_jump"]}))
+    values = {name: settings[name] for name in ("min_jump", "min_nights")} | {"level_nights": LEVEL_NIGHTS}
+    results = as_dicts(con.execute(queries["results"], {"moment": moment, **values}))
     return results, as_dicts(con.execute(queries["events"], {"moment": moment}))
