@@ -9,6 +9,8 @@ from support.ncnn import text_of
 from support.series import shared_zoo
 from support.smtp import text, written
 
+import zooaudit
+
 CHECKS = ["over_budget", "budget_unmatched", "model_drift", "checkpoint_drift"]
 BUDGETS = """
 [[budget]]
@@ -93,3 +95,16 @@ def test_the_mail_leaves_the_nodes_to_explain(edited):
     mail = text(written(edited.warehouse)[-1])
     assert "swapped.onnx was quantized to int8" in mail and "zooaudit explain" in mail
     assert "DequantizeLinear" not in mail
+
+
+def test_diff_names_a_conversion_as_the_nightly_does(tmp_path):
+    def summary(suffix, *contents):
+        files = [tmp_path / f"{side}.{suffix}" for side in ("old", "new")]
+        for file, content in zip(files, contents, strict=True):
+            file.write_bytes(content)
+        return zooaudit.diff(*map(str, files))["summary"]
+
+    quantized = summary("onnx", encoder(layers=8), encoder(dtype="int8", layers=8))
+    assert quantized.startswith("The model was quantized to int8, 35.3 kB to 11.4 kB. The graphs differ: ")
+    halved = summary("safetensors", *(safetensors({"w": matrix(1, dtype=each)}) for each in ("float32", "float16")))
+    assert halved.startswith("The model was converted from fp32 to fp16. ")

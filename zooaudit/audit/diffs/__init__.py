@@ -16,6 +16,11 @@ from zooaudit.core.errors import UsageError
 from zooaudit.operators import runtimes
 from zooaudit.operators.landing import near_runtime
 
+CONVERSION = """
+SELECT store.edit_sentence(e, {callers: NULL, operators: NULL}, NULL) AS sentence
+FROM store.edit_words([{old_id: ?::BIGINT, new_id: ?::BIGINT}]) e WHERE conversion IS NOT NULL
+"""
+
 
 def diff(old: str, new: str, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> dict[str, Any]:
     scratch = Scratch(config, input_shapes)
@@ -25,6 +30,9 @@ def diff(old: str, new: str, config: Config, input_shapes: Mapping[str, Sequence
             raise UsageError(f"{old} is a {before.kind} and {new} a {after.kind}; give two of one kind.")
         scratch.settle()
         found = import_module(f"{__name__}.{after.kind}").compare(scratch, before, after)
+        if after.kind in ("graph", "checkpoint"):
+            for row in scratch.rows(CONVERSION, [before.version_id, after.version_id]):
+                found["summary"] = f"The model was {row['sentence']}. {found['summary']}"
         drift = [row["message"] for row in scratch.check("format_drift") if row["failed"]]
     sides = {"old": before, "new": after}
     return {
