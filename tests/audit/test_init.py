@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support.series import net
 
 from zooaudit.audit.config_file import config_file
 from zooaudit.audit.init import survey
@@ -98,3 +99,22 @@ def test_no_figure_is_mapped_twice(tmp_path):
     scores = {"Birds": {"Accuracy": 0.5}, "Cars": {"Accuracy": 0.6}, "Dogs": {"accuracy": 0.7}, "Eggs": {"AUC": 0.8}}
     config, found = proposed(tmp_path, {f"{name}/card.json": json.dumps({"tests": scores}) for name in "ab"})
     assert (len(config.results), found.previews[0].metrics) == (1, {"accuracy": 6, "auc": 2})
+
+
+def test_a_device_is_told_by_its_place_or_column_and_numbers_that_move_are_named(tmp_path):
+    files = {}
+    for day in (1, 2):
+        folder = f"n/2026-03-0{day}"
+        files |= {f"{folder}/{each}/r.csv": TIMES.format(day) for each in ("phone/ncnn", "kiosk/ncnn", "board/tvm")}
+        files |= {f"{folder}/eval.yaml": f"net:\n  right: 91.{day}\n", f"{folder}/setup.yaml": "dropout: 0.1\n"}
+        files[f"{folder}/board/ort/net.json"] = net(100)
+        for box in ("ada", "bob"):
+            files[f"lab/{box}/x/2026-03-0{day}.csv"] = f"model,device,latency_ms\nnet,{box},{day}\n"
+    config, found = proposed(tmp_path, files)
+    assert set(config.sources[0].patterns) == {
+        "n/{date}/{device}/{runtime}/r.csv",
+        "n/{date}/{device}/{runtime}/net.json",
+        "lab/{device}/x/{date}.csv",
+    }
+    assert list(found.unread) == ["n/2026-03-01/eval.yaml", "n/2026-03-02/eval.yaml"]
+    assert "net.right look like results" in found.unread["n/2026-03-01/eval.yaml"]

@@ -48,10 +48,15 @@ def survey(settings: SourceConfig, scratch: Path) -> Survey:
     graphs = [path for path, kind in kinds.items() if kind == "graph"]
     models = {re.split(r"-symbol|\.(?!\d)", path.rpartition("/")[2])[0] for path in graphs}
     measured = {path for path, kind in kinds.items() if kind in ("benchmark", "profile")}
-    proposals, previews = list(path_patterns.for_others(kinds.keys() - measured)), []
-    for family in path_patterns.families(measured, lambda path: results.layout(path, found[path])):
-        previews.append(results.preview(family, found))
-        proposals += path_patterns.for_results(family, models, previews[-1].contents)
+    families: list[list[str]] = []
+    for wanted in ("benchmark", "profile"):  # apart, or their file names would be taken for a label
+        paths = (path for path in measured if kinds[path] == wanted)
+        families += path_patterns.families(paths, lambda path: results.layout(path, found[path]))
+    previews = [results.preview(family, found) for family in families]
+    contents = [(family, each.contents) for family, each in zip(families, previews, strict=True)]
+    proposals = [*path_patterns.for_others(kinds.keys() - measured), *path_patterns.for_results(contents, models)]
+    unknown = [path for path, each in found.items() if not each.format and path not in unread]
+    left_out = results.left_out([path for path in unknown if path.rpartition("/")[0] not in profile_folders])
     return Survey(
         len(entries),
         len(entries) >= MOST_FILES,
@@ -60,7 +65,7 @@ def survey(settings: SourceConfig, scratch: Path) -> Survey:
         graphs,
         results.blocks,
         sorted((each for each in previews if each.metrics or each.remarks), key=lambda each: -each.files),
-        {path: reason for path, reason in _unread(found).items() if path in unread},
+        {path: reason for path, reason in _unread(found).items() if path in unread} | left_out,
     )
 
 

@@ -1,13 +1,14 @@
 """For `init`: proposes mappings for files of results that need one, and reads a few of each family as a run would."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from zooaudit.audit.path_patterns import Contents, families, glob_of, literal, moment_of
+from zooaudit.audit.init_numbers import why_left_out
+from zooaudit.audit.path_patterns import Contents, families, glob_of, literal, marked, moment_of
 from zooaudit.config.patterns import globs
 from zooaudit.core.arrow import to_batch
 from zooaudit.core.limits import MIB, Limits
@@ -20,13 +21,15 @@ from zooaudit.results import infer, mapping
 from zooaudit.results.documents import nested, pages
 from zooaudit.results.measuring.headers import Words
 from zooaudit.results.measuring.roles import bind
-from zooaudit.results.recognition import first_tables
+from zooaudit.results.recognition import DOCUMENTS, first_tables, suffix_of
 from zooaudit.results.rows import Measurement
 from zooaudit.sources.base import Entry, Source
 from zooaudit.subjects import readers
 
 DOCUMENTS_TRIED = 200
 FILES_READ = 30
+FILES_COMPARED = 5
+LARGEST_COMPARED = MIB // 8
 BYTES_READ = 2 * MIB  # of one family, after its first two files
 LARGEST_FILE = 32 * MIB
 ROWS_READ = 50_000
@@ -81,6 +84,22 @@ class Results:
             found = [*infer.for_documents(documents, self.words), *infer.for_tables(tables, self.words)]
             self.blocks += [Block(self._match(family, bool(tables)), keys, len(family)) for keys in found]
 
+    def left_out(self, paths: Sequence[str]) -> dict[str, str]:
+        """Of files in which no reader saw results: those that seem to hold some, each with the reason."""
+        reasons: dict[str, str] = {}
+        histories: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            if suffix_of(path) in DOCUMENTS and moment_of(path) and self.entries[path].size <= LARGEST_COMPARED:
+                histories[marked(path)].append(path)
+        for history in list(histories.values())[:DOCUMENTS_TRIED]:
+            documents = []
+            for path in history[:: len(history) // FILES_COMPARED + 1]:
+                with suppress(Rejected, OSError, RecursionError), self._open(path) as opened:
+                    documents.append(nested.load(opened)[0])
+            if reason := why_left_out(documents):
+                reasons |= dict.fromkeys(history, reason)
+        return reasons
+
     def _match(self, family: Sequence[str], are_tables: bool) -> list[str]:
         """One glob, unless it would take in files of another kind."""
         glob, names = glob_of(family), {path.rpartition("/")[2] for path in family}
@@ -102,6 +121,7 @@ class Results:
         preview, size = Preview(glob_of(family), len(family)), 0
         owners: dict[tuple[object, ...], str] = {}
         lacks, clash, scores = 0, False, True
+        devices: set[str] = set()
         for path in family[:FILES_READ]:
             size += self.entries[path].size
             if preview.read >= 2 and size > BYTES_READ:
@@ -109,13 +129,14 @@ class Results:
             preview.read += 1
             rows = list(self._rows(path, identities[path], preview))
             lacks += all(row.model is None for row in rows)  # so do profiles, which give none
+            devices |= {row.device for row in rows if row.device}
             for row in rows:
                 series = (*row[1:6], row.measured_at or moment_of(path))
                 clash |= owners.setdefault(series, path) != path
                 scores &= row.unit in ("%", "score", None)
                 preview.failures += row.value is None
                 preview.metrics[row.metric] += row.value is not None
-        preview.contents = Contents(2 * lacks > preview.read, clash, scores)
+        preview.contents = Contents(2 * lacks > preview.read, clash, scores, frozenset(devices))
         return preview
 
     def _rows(self, path: str, identity: Identity, preview: Preview) -> Iterator[Measurement]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import NamedTuple
 
 from zooaudit.config.patterns import DATE, pattern
-from zooaudit.core.vocabulary import kind_of_name
+from zooaudit.core.vocabulary import kind_of_name, words_of
 
 _DATE = re.compile(rf"(?<!\d)(?=20\d\d){DATE}(?!\d)")
 # Only dotted numbers: the v2 of mobilenet_v2 names an architecture, not a version of a file.
@@ -27,6 +27,8 @@ class Contents(NamedTuple):
     clash: bool = False
     """Two of them give one series a value for the same time."""
     are_scores: bool = False
+    devices: frozenset[str] = frozenset()
+    """Those that their rows name."""
 
 
 def marked(path: str) -> str:
@@ -74,7 +76,19 @@ def for_others(paths: Collection[str]) -> Iterator[Proposal]:
         )
 
 
-def for_results(family: Sequence[str], models: Collection[str], contents: Contents) -> Iterator[Proposal]:
+def for_results(found: Sequence[tuple[Sequence[str], Contents]], models: Collection[str]) -> list[Proposal]:
+    """A folder that stands for a device in one family does so in the others, so that their series meet."""
+    devices = {words_of(name) for _, contents in found for name in contents.devices}
+    for family, contents in found:
+        for proposal in _for_family(family, models, devices, contents):
+            if "{device}" in (steps := proposal.pattern.split("/")):
+                devices |= {words_of(path.split("/")[steps.index("{device}")]) for path in family}
+    return [proposal for family, contents in found for proposal in _for_family(family, models, devices, contents)]
+
+
+def _for_family(
+    family: Sequence[str], models: Collection[str], devices: Collection[str], contents: Contents
+) -> Iterator[Proposal]:
     """What differs between the paths is captured if the files need it, or if they are a history."""
     columns = [set(steps) for steps in zip(*(marked(path).split("/") for path in family), strict=True)]
     is_history = "{" in marked(family[0])
@@ -87,14 +101,25 @@ def for_results(family: Sequence[str], models: Collection[str], contents: Conten
         text, varied = _around(values, "\0") if is_file or "{" in min(values) else ("\0", values)
         needed = len(values) > 1 and (not is_file or not is_history or contents.lack_model or contents.clash)
         name = _known_name(varied, models) if needed or not is_file else None
+        if not name and (needed or not is_file) and varied and all(words_of(each) in devices for each in varied):
+            name = None if contents.devices and contents.clash else "device"  # a row's own device would hide it
         if needed and (not name or f"{{{name}}}" in "/".join(steps)):
             is_model = place == model_place
             name = _other_name(varied, steps, contents, is_model=is_model, is_file=is_file, is_history=is_history)
+            if name in _SPARE_NAMES and _is_device_place(columns, place, contents) and "{device}" not in "".join(steps):
+                name = "device"
         if name and f"{{{name}}}" not in "/".join(steps):
             steps.append(text.replace("\0", f"{{{name}}}"))
         else:
             steps.append(min(values) if len(values) == 1 else text.replace("\0", "*"))
     yield from _proposal("/".join(steps), family)
+
+
+def _is_device_place(columns: list[set[str]], place: int, contents: Contents) -> bool:
+    """Folders that each hold runtimes' results for the same models, while nothing else names a device."""
+    below = [_known_name(values, ()) for values in columns[place + 1 :]]
+    is_open = contents.clash and not contents.lack_model and not contents.devices
+    return is_open and below[:1] == ["runtime"] and "device" not in below
 
 
 def _model_place(family: Sequence[str], columns: list[set[str]]) -> int | None:

@@ -66,8 +66,11 @@ def _what_lands(found: "Survey") -> Iterator[str]:
         yield from ("", f"And {counted(sum(each.files for each in found.previews[SHOWN:]), 'more file')} of results.")
     if found.unread:
         yield from ("", f"Left out, as not understood: {counted(len(found.unread), 'file')} with numbers.")
-    for path, reason in list(found.unread.items())[:SHOWN]:
-        yield from paragraph(f"{path}: {reason}", indent=2)
+    by_reason: dict[str, list[str]] = {}
+    for path, reason in found.unread.items():
+        by_reason.setdefault(reason, []).append(path)
+    for reason, (path, *more) in list(by_reason.items())[:SHOWN]:
+        yield from paragraph(f"{path}{f' and {len(more):,} more' if more else ''}: {reason}", indent=2)
     yield from [""] * bool(found.previews or found.unread)
 
 
