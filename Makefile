@@ -3,13 +3,17 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench install install-dev lock
+.PHONY: demo test test-system lint docs bench install install-dev lock
 
 demo: install
 	$(BIN)/zooaudit demo
 
 test: install-dev
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not system"
+
+# The tests that start Prefect, Dask, S3 and git servers, a browser or the demo.
+test-system: install-dev
+	$(BIN)/pytest -n 2 --dist loadgroup -m system
 
 # mypy and import-linter cannot see that flows/ and sql/ are packaged inside zooaudit, hence the links.
 lint: install-dev

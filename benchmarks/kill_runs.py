@@ -80,7 +80,8 @@ def checksums(file: Path, sha256: bytes) -> dict[str, Any]:
         found["last run"] = con.execute("SELECT arg_max(status, run_id) FROM runs").fetchall()
         for view, columns in con.execute(
             """SELECT schema_name || '.' || table_name, list(column_name ORDER BY column_index) FROM duckdb_columns()
-            WHERE NOT internal AND schema_name <> 'store' AND table_name <> 'runs' GROUP BY ALL"""
+            WHERE NOT internal AND schema_name <> 'store' AND table_name NOT IN ('runs', 'uncompared')
+            GROUP BY ALL"""
         ).fetchall():
             kept = ", ".join(f'"{name}"' for name in columns if not OF_THE_RUN.fullmatch(name))
             found[view] = con.execute(f"SELECT count(*), sum(hash({kept})) FROM {view}").fetchall()

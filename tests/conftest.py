@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -11,6 +12,10 @@ from support.zoo import Zoo
 from zooaudit.store import database
 from zooaudit.store.warehouse import writing
 
+gc.set_threshold(100_000, 50, 50)  # Prefect and Great Expectations leave many objects for each collection to visit
+WHOLE_SYSTEM = ("flows/", "sources/", "audit/test_recovery", "audit/test_not_root", "store/test_migr", "test_package")
+"""Tests that start servers or whole processes, or upgrade a warehouse. So do those that need the demo."""
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
@@ -20,6 +25,8 @@ def pytest_collection_modifyitems(items):
             (name for name in ("prefect_server", "demo", "simulated") if name in item.fixturenames), item.path.stem
         )
         item.add_marker(pytest.mark.xdist_group(shared))
+        if shared == "demo" or item.nodeid.removeprefix("tests/").startswith(WHOLE_SYSTEM):
+            item.add_marker(pytest.mark.system)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -141,8 +141,9 @@ def test_a_scheduled_run_fires_by_itself_and_mails(zoo, smtp, home, private_zoo)
         of_first = {"flow_runs": {"id": {"any_": [first["id"]]}}}
         stages = {"crawl", "read", "land", "check", "publish", "notify"}
         until(lambda: {task["name"] for task in server.post("task_runs/filter", **of_first)} == stages, "stages show")
-        (artifact,) = server.post("artifacts/filter", **of_first)
-        assert artifact["type"] == "markdown" and "opened #1: cut.log" in artifact["data"]
+        artifacts = {each["key"]: each["data"] for each in server.post("artifacts/filter", **of_first)}
+        assert artifacts.keys() == {f"zooaudit-{name}" for name in (*stages, "summary")}
+        assert "opened #1: cut.log" in artifacts["zooaudit-summary"] and "rows landed" in artifacts["zooaudit-land"]
         os.killpg(schedule.pid, signal.SIGINT)
         rest = schedule.communicate(timeout=120)[0]
         assert (schedule.returncode, "Traceback" in rest) == (0, False), rest

@@ -21,7 +21,7 @@ def result(device, model, precision="", runtime="", day=1, stated=""):
 def models(tmp_path_factory, empty_warehouse):
     zoo = shared_zoo(tmp_path_factory, empty_warehouse)
     zoo.configure("[aliases.model]\nminilm = 'bert'\n[[owner]]\nmodel = 'BERT'\nto = 'nlp@example.org'")
-    table = "| model | latency (ms) |\n|---|---|\n| other | 3 |\n| another | 4 |"
+    table = "| model | latency (ms) |\n|---|---|\n| A model | 3 |\n| another | 4 |"
     hub = {"README.md": card("apache-2.0", table), "config.json": '{"a": 1}', "tokenizer.json": tokenizer()}
     hub |= {"model.safetensors": safetensors({"w": matrix(1)}), "onnx/model.onnx": FLOAT}
     zoo.put_all(hub | {"onnx/model_quantized.onnx": QUANTIZED}, "bert/")
@@ -86,7 +86,7 @@ def test_a_card_is_in_the_package_and_gives_its_results_too(models):
         ("bert", "bert/config.json", "config"),
         ("bert", "bert/tokenizer.json", "tokenizer"),
     ]
-    assert models.one("SELECT count(*) FROM measurements WHERE path = 'bert/README.md'") == 2
+    assert models.column("SELECT value FROM measurements WHERE path = 'bert/README.md'") == [0.003]
 
 
 def test_each_result_has_its_own_file(models):

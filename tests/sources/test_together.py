@@ -1,11 +1,15 @@
 import subprocess
 import sys
+from functools import partialmethod
 
+from botocore.paginate import Paginator
 from support.sources import FILE_CHECKS, landed_rows, point_at, results, sample_files, statuses, twin
 
 
-def test_a_folder_a_bucket_and_a_repository_give_the_same_rows(zoo, bucket, repository):
-    files = sample_files() | {f"many/{n:04}.csv": results(net=n + 1) for n in range(1001)}
+def test_a_folder_a_bucket_and_a_repository_give_the_same_rows(zoo, bucket, repository, monkeypatch):
+    small_pages = partialmethod(Paginator.paginate, PaginationConfig={"PageSize": 10})
+    monkeypatch.setattr(Paginator, "paginate", small_pages)
+    files = sample_files() | {f"many/{n:04}.csv": results(net=n + 1) for n in range(11)}
     zoo.put_all(files)
     repository.commit(files)
     for path, content in files.items():
