@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--scale 0.1] [--only tuning,quick]
 
-At full scale it takes about a quarter of an hour and 6 GB of temporary files. dlt is measured if it is installed.
+At full scale it takes about half an hour and 6 GB of temporary files. dlt is measured if it is installed.
 """
 
 import argparse
