@@ -129,6 +129,7 @@ NOISY_CASES = {
     "rounded step": (lambda seed: [(t, round(v)) for t, v in simulate((25, 10.3), (15, 14), seed=seed)], [25]),
 }
 HOURLY = [(at(night, hour), 10 if night < 20 else 13) for night in range(23) for hour in range(12)]
+SPIKED_BEFORE = simulate((12, 10), (1, 12.4), (8, 10), (1, 50), (3, 10), (6, 12.4), noise=0.03)
 OTHER_CASES = {
     **{f"creep {seed}": creeping(20, 100, 0.003, seed) for seed in SEEDS},
     **{f"creep at once {seed}": creeping(0, 50, 0.003, seed) for seed in SEEDS},
@@ -174,6 +175,9 @@ OTHER_CASES = {
     **{f"time s{n}/spiky": simulate((25, 10), (n == 0, 30), (n > 0, 10), (1, 30), (5, 10), seed=n) for n in range(6)},
     **{f"time b{n}/blip": simulate((30, 10), (2, 10.8), (5, 10), noise=0.015, seed=n) for n in range(6)},
     **{f"time t{n}/slow": simulate((25, 10), (5, 20), seed=n) for n in range(6)},
+    **{f"time u{n}/upgraded": simulate((25, 10), (6, 15 if n < 2 else 10), seed=n) for n in range(12)},
+    "time spiked/upgraded": SPIKED_BEFORE,
+    "spiked alone": SPIKED_BEFORE,
     "accepted": exact((20, 10), (30, 13)),
     "accepted, then worse": exact((20, 10), (3, 13), (5, 17)),
     "accepted early": exact((20, 10), (30, 13)),
@@ -316,6 +320,12 @@ def test_the_series_of_a_model_are_evidence_for_each_other(store):
     assert sum(store.alerts(f"time m1/d{n}") == [(30, 31)] for n in range(12)) >= 10
     assert store.alerts("lone") == []
     assert store.alerts("time m2/e0") == [(20, 23)], "a modest step beside steady peers waits for its fourth night"
+
+
+def test_confirmed_steps_of_a_few_models_on_a_device_shorten_the_wait_of_another(store):
+    [(first_bad, detected)] = store.alerts("time spiked/upgraded")
+    assert (first_bad, detected) == (25, 28)
+    assert all(alone > detected for _, alone in store.alerts("spiked alone"))
 
 
 def test_a_slow_night_or_two_of_a_whole_device_confirm_nothing(store):

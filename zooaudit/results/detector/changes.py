@@ -13,6 +13,8 @@ SPARSE_DAYS = 5
 """A series is sparse if its points are usually at least this many days apart."""
 PEER_SHARE = 0.35
 """The share of the usual evidence that is enough for a step that the series' peers make too."""
+ECHO_SHARE = 0.65
+"""The share that is enough if a part of its device's series have a confirmed step on the same day."""
 AT_ONCE_NOISES = 5
 """A change that is judged at once must also be this many times the series' noise, where that is known."""
 
@@ -101,8 +103,8 @@ def _steps(tonight: Tonight, compared: Array, jumped: Array, tolerance: Array) -
     windows, settings = tonight.windows, tonight.settings
     found = steps.possible_steps(windows, compared, settings.min_change)
     share = found.evidence / settings.evidence[found.row]
-    needed = _nights_with_peers(tonight, found, share > PEER_SHARE)
-    share += (1 - PEER_SHARE) * (found.nights >= needed)
+    needed, is_echo = _support_of_peers(tonight, found, share > PEER_SHARE)
+    share += np.select([found.nights >= needed, is_echo], [1 - PEER_SHARE, 1 - ECHO_SHARE])
     # Steady peers are evidence too: a modest step that the model's other series do not make may be a slow spell.
     has_peers = np.bincount(tonight.groups.model)[tonight.groups.model[found.row]] > peers.FEWEST_PEERS
     is_lonely = has_peers & np.isinf(needed) & (np.abs(found.height) < np.log1p(settings.min_jump[found.row]))
@@ -119,24 +121,26 @@ def _steps(tonight: Tonight, compared: Array, jumped: Array, tolerance: Array) -
         yield row, Change("creep" if is_creep else "step", nights, nights, before, after, tolerance[row])
 
 
-def _nights_with_peers(tonight: Tonight, found: steps.Steps, is_likely: Array) -> Array:
-    """After how many nights each step has the support of its peers; infinity if they do not share it.
+def _support_of_peers(tonight: Tonight, found: steps.Steps, is_likely: Array) -> tuple[Array, Array]:
+    """For each step: after how many nights most of its peers support it, and whether a part of its device does.
 
-    Peers share it if they have a likely step on the same day, or one that is already confirmed.
+    Peers share it if they have a likely step on the same day, or one that is already confirmed. If they do not, the
+    number of nights is infinite.
     """
     likely = {
         n: peers.Move(found.row[n], tonight.days[found.row[n], -found.nights[n]], found.height[n] > 0)
         for n in np.flatnonzero(is_likely)
     }
-    result = np.full(len(is_likely), np.inf)
+    needed, is_echo = np.full(len(is_likely), np.inf), np.zeros(len(is_likely), bool)
     if likely:
         nights = tonight.windows.level_nights
         recent = np.flatnonzero((tonight.moved != 0) & (nights <= steps.LONGEST_STEP)).tolist()
         known = [peers.Move(row, tonight.days[row, -nights[row]], tonight.moved[row] > 0) for row in recent]
-        needed = peers.nights_needed([*likely.values(), *known], tonight.groups)
+        nights_of = peers.nights_needed([*likely.values(), *known], tonight.groups)
+        echoes = peers.echoes(likely.values(), known, tonight.groups)
         for n, move in likely.items():
-            result[n] = needed.get(move, np.inf)
-    return result
+            needed[n], is_echo[n] = nights_of.get(move, np.inf), move in echoes
+    return needed, is_echo & (found.nights >= peers.SPELL_NIGHTS)
 
 
 def _short_spells(tonight: Tonight, tolerance: Array) -> Iterator[tuple[int, Change]]:

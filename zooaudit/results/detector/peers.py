@@ -1,6 +1,6 @@
 """What series say about each other: a device that jumps for a night, and series that step together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -56,3 +56,11 @@ def nights_needed(moves: Iterable[Move], groups: Groups) -> dict[Move, int]:
             nights = 2 if len(shared) >= MANY_PEERS and len(devices) >= FEWEST_PEERS else SPELL_NIGHTS
             needed.update({move: min(nights, needed.get(move, nights)) for move in shared})
     return needed
+
+
+def echoes(moves: Iterable[Move], known: Iterable[Move], groups: Groups) -> set[Move]:
+    """The moves that, with the `known` ones of their day, are a tenth of their device's series, as after an upgrade."""
+    device = groups.device_and_runtime
+    fewest = np.maximum(FEWEST_PEERS, np.bincount(device) / 10)[device]
+    counts = Counter((device[move.row], move.first_day, move.is_worse) for move in known)
+    return {move for move in moves if 1 + counts[device[move.row], move.first_day, move.is_worse] >= fewest[move.row]}
