@@ -105,6 +105,24 @@ def test_any_order_of_arrival_and_a_later_alias_end_as_one_run_does(zoo, tmp_pat
         assert zoo.rows(query) == once.rows(query)
 
 
+def test_a_history_that_is_taken_in_slices_ends_as_one_that_is_taken_whole(
+    zoo, tmp_path_factory, empty_warehouse, monkeypatch
+):
+    sliced = shared_zoo(tmp_path_factory, empty_warehouse)
+    for each, most_rows in ((zoo, 1000), (sliced, 6)):
+        monkeypatch.setattr("zooaudit.results.points.SLICE_ROWS", most_rows)
+        each.configure(source="patterns = ['{date}/**']")
+        for number in range(12):
+            folder = f"{night(number):%Y-%m-%d}"
+            each.put(f"{folder}/a/r.csv", undated("stepped", (1 if number < 8 else 2) + number / 1000))
+            each.put(f"{folder}/a/late.csv", dated("late", 3 + number / 1000, first=number - 2))
+            if number > 4:  # a second board, which shows that the first folder was a name
+                each.put(f"{folder}/b/r.csv", undated("stepped", 7 + number / 1000))
+        each.audit(night(12), mail=False, only=["series_slower"])
+    for query in (POINTS, REGRESSIONS, "SELECT model, variant, nights, last_value FROM series ORDER BY ALL"):
+        assert sliced.rows(query) == zoo.rows(query) != []
+
+
 def test_an_accept_survives_a_rename(zoo):
     zoo.put("a.csv", table(rows("old", "a", [10] * 15 + [13] * 5)))
     zoo.audit(night(19), mail=False, only=["series_slower"])

@@ -1,9 +1,9 @@
 -- Works out which rows each new version of a results file brings, and from which day on the points must be made again.
 -- That is the oldest day that a new version speaks of, so a usual night touches one night.
--- reads: store.timeline, versions, runs, contents, field_rows, result_parts, measurement_rows and stated_results();
---   $horizon, after which a date is in the future
+-- reads: store.timeline, versions, runs, contents, field_rows, parts, part_counts, result_parts, measurement_rows and
+--   stated_results(); $horizon, after which a date is in the future; $most_rows, the size of a slice
 -- writes: store.folded, carried_rows and misdated_results
--- gives: the temporary tables new_versions, new_rows and first_changed_day; the caller drops them
+-- gives: the temporary tables new_versions, later_days, new_rows and first_changed_day; the caller drops them
 CREATE OR REPLACE TEMP TABLE usable_versions AS
 WITH text_tables AS (
     -- JSON that parses is whole, but a row of a table that stops inside a number still looks like a row.
@@ -39,6 +39,18 @@ SELECT v.*, version_id NOT IN (FROM compared_before) AS is_first_comparison,
 FROM usable_versions v
 ANTI JOIN up_to_date f ON f.version_id = v.version_id AND f.content_id = v.content_id AND f.version_at = v.version_at
                       AND f.previous_id IS NOT DISTINCT FROM v.previous_id AND f.held_line IS NOT DISTINCT FROM v.held_line;
+
+-- A long history is taken in slices of whole days, as nightly runs would have taken it, so that memory does not grow with it.
+-- Versions that are taken again stay together, since a series that gets a new id is recognised by its newest one.
+CREATE OR REPLACE TEMP TABLE later_days AS
+WITH new_parts AS (
+    SELECT part_id, row_count, min(version_at)::DATE AS day
+    FROM new_versions JOIN store.parts USING (content_id) JOIN store.part_counts USING (part_id)
+    WHERE table_name = 'measurement_rows' AND NOT EXISTS (FROM store.folded SEMI JOIN new_versions USING (version_id))
+    GROUP BY ALL
+)
+SELECT day FROM new_parts GROUP BY day QUALIFY sum(sum(row_count)) OVER (ORDER BY day) > $most_rows AND day > min(day) OVER ();
+DELETE FROM new_versions WHERE version_at >= (SELECT min(day) FROM later_days);
 
 -- A version that was read again, or got another time or predecessor, can have lost rows of any time.
 CREATE OR REPLACE TEMP TABLE outdated_versions AS
