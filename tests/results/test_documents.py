@@ -132,6 +132,25 @@ def test_yaml_that_cannot_be_used_is_refused_with_its_line(text, code):
     assert (refusal.value.problem.code, refusal.value.problem.line > 0) == (code, True)
 
 
+def test_a_tab_before_a_line_of_yaml_is_named():
+    with pytest.raises(Rejected, match="indented with a tab") as refusal:
+        yaml_text.parse("a:\n  b: 1\n\tc: 2\n")
+    assert refusal.value.problem.line == 3
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        "- model:\xa0net\n  latency_ms: 1.5\n",
+        "-\xa0model: net\n\xa0\xa0latency_ms:\xa01.5\n",
+        '- model: "net\\0"\n  latency_ms: 1.5\n',
+    ],
+)
+def test_characters_that_nobody_sees_change_no_name_or_value(document):
+    found = read(document, "perf.yaml", results=[{"rows": "*", "values": {"latency_ms": {}}}])
+    assert [(row.model, row.value) for row in found[Measurement]] == [("net", 0.0015)]
+
+
 def test_arrow_and_the_reader_of_lines_give_the_same(monkeypatch):
     odd_cells = [
         '"a,b"',

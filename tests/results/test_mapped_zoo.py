@@ -25,6 +25,13 @@ def test_a_file_is_named_until_it_is_mapped_and_read_again_when_its_mapping_chan
     assert zoo.rows("FROM findings") == []
 
 
+def test_a_mapping_matches_an_extension_in_capitals(zoo):
+    zoo.configure(MAPPING.replace("UNIT", "ms"))
+    zoo.put("perf.YAML", "net:\n  t: 1.5\n")
+    zoo.audit(mail=False, only=["file_damaged"])
+    assert zoo.rows("SELECT model, value FROM measurements") == [("net", 0.0015)]
+
+
 def test_a_log_that_grows_ends_with_the_series_of_one_that_is_read_whole(zoo):
     text = LOG
     for day, modes in enumerate([["boost"], ["boost", "eco"], ["boost"]], 1):

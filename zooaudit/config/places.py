@@ -33,7 +33,8 @@ def _applies(block: Mapping[str, Any], source: SourceConfig, path: str) -> bool:
 
 def _about_results(config: Config, source: SourceConfig, path: str) -> dict[str, Any]:
     """Only the keys that change a file's rows, since it is read again when these change."""
-    blocks = [block for block in config.results if _applies(block, source, path)]
+    spellings = {path, re.sub(r"\.\w+$", lambda extension: extension[0].lower(), path)}
+    blocks = [block for block in config.results if any(_applies(block, source, each) for each in spellings)]
     metrics = [block for block in config.metrics if block.keys() & {"unit", "higher_is_better"}]
     return {
         "results": [{key: part for key, part in block.items() if key not in ("match", "source")} for block in blocks],

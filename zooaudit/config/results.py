@@ -24,7 +24,7 @@ class ValueConfig(TypedDict, total=False):
 
 class ResultsConfig(TypedDict, total=False):
     match: Required[Globs]
-    """Globs of the paths."""
+    """Globs of the paths. `*.yaml` also matches `A.YAML`."""
     source: Text
     """Apply the block only in the source of this name."""
     rows: Text

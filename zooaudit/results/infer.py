@@ -14,7 +14,9 @@ from zooaudit.results.measuring.roles import bind
 
 Block = dict[str, Any]
 MOST_KEYS = 2000  # an object with more is a vocabulary or an index
-_KEY_AND_NUMBER = re.compile(r"""([^\s"'{,:-][^\n"'{:]{0,60})["']?[ \t]*:[ \t]*["']?(-?\d[\d.]*(?: ?[%a-z/]{1,8})?)""")
+_KEY_AND_NUMBER = re.compile(
+    r"""([^\s"'{,:-][^\n"'{:]{0,60})["']?[ \t]*:[ \t\xa0]*["']?(-?\d[\d.]*(?: ?[%a-z/]{1,8})?)"""
+)
 _KEY_AND_MORE = re.compile(r"""([^\s"'{,:-][^\n"'{:]{0,60})["']?[ \t]*:\s*[-\[{\s]*["']?[\w.-]+["']?: ?(\d+\.\d+)""")
 
 

@@ -16,7 +16,7 @@ from zooaudit.results.measuring.plans import Plan
 from zooaudit.results.measuring.roles import CORE, bind
 
 _RULE_BELOW = re.compile(rb"[^\n]*\n(?=[^\n]*\|)[ |:]*-[- |:]*\r?$", re.M)
-_YAML = re.compile(r"""^(- +)?["']?[^\s#|<=\[{][^\n:]{0,200}:([ \t]|\r?$)""", re.M)
+_YAML = re.compile(r"""^(-[ \xa0]+)?["']?[^\s#|<=\[{][^\n:]{0,200}:([ \t\xa0]|\r?$)""", re.M)
 PAGES = ("md", "markdown", "rst")
 DOCUMENTS = ("json", "jsonl", "yaml", "yml", "js")
 _ADVICE = "`zooaudit init` proposes a `[[results]]` block"

@@ -35,10 +35,13 @@ class _Open:
 
 def parse(text: str, first_line: int = 1) -> tuple[Any, list[Problem]]:
     try:
-        return _build(text, first_line)
+        # Text from a web page has no-break spaces. To YAML they are letters, so `a:\xa01` would be one word.
+        return _build(text.replace("\xa0", " "), first_line)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", "")
+        if mark and re.match(rf"(?:.*\n){{{mark.line}}} *\t", text):
+            cause = "the line is indented with a tab, and YAML allows only spaces"
         raise Rejected("invalid_yaml", f"not valid YAML: {cause}", mark and first_line + mark.line) from None
 
 

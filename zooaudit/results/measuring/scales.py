@@ -27,7 +27,7 @@ class Scale(NamedTuple):
 
 def name_of(cell: str | None) -> str | None:
     """Names that look the same are the same."""
-    return " ".join(unicodedata.normalize("NFC", cell).split()) or None if cell else None
+    return " ".join(unicodedata.normalize("NFC", cell.replace("\0", "")).split()) or None if cell else None
 
 
 def scale_of(
