@@ -10,7 +10,7 @@ import numpy as np
 
 TARGETS = ("llvm -mcpu=znver3", "llvm -device=arm_cpu -model=rk3588 -mattr=+neon", "cuda -arch=sm_86 -model=a10")
 WIDTHS = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768)
-FIRST_NIGHT = date(2030, 1, 1)
+FIRST_NIGHT = date(2024, 1, 1)
 
 
 def tuning_lines(rng: random.Random, count: int, *, old: bool, trials: int) -> Iterator[str]:

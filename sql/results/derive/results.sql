@@ -42,11 +42,13 @@ ANTI JOIN up_to_date f ON f.version_id = v.version_id AND f.content_id = v.conte
 
 -- A long history is taken in slices of whole days, as nightly runs would have taken it, so that memory does not grow with it.
 -- Versions that are taken again stay together, since a series that gets a new id is recognised by its newest one.
+-- So do all, if one is dated in the future: what becomes of it depends on those that came with it.
 CREATE OR REPLACE TEMP TABLE later_days AS
 WITH new_parts AS (
     SELECT part_id, row_count, min(version_at)::DATE AS day
     FROM new_versions JOIN store.parts USING (content_id) JOIN store.part_counts USING (part_id)
     WHERE table_name = 'measurement_rows' AND NOT EXISTS (FROM store.folded SEMI JOIN new_versions USING (version_id))
+      AND NOT EXISTS (FROM new_versions WHERE version_at > $horizon)
     GROUP BY ALL
 )
 SELECT day FROM new_parts GROUP BY day QUALIFY sum(sum(row_count)) OVER (ORDER BY day) > $most_rows AND day > min(day) OVER ();

@@ -16,28 +16,38 @@ CREATE MACRO store.column_key(name) AS regexp_replace(lower(name), '[^\pL\d]', '
 CREATE MACRO store.labels_in(variant) AS
 coalesce(string_split(regexp_replace(variant, ',([^,=]+=)', chr(31) || '\1', 'g'), chr(31)), []);
 
--- The label that a reader would make of a column in `extra`; NULL if it is missing or empty.
-CREATE MACRO store.label_from(extra, name) AS
-name || '=' || nullif(regexp_replace(trim(regexp_replace(
-    extra ->> ('/' || replace(list_filter(json_keys(extra), lambda key: store.column_key(key) = store.column_key(name))[1], '/', '~1')),
-    '\s+', ' ', 'g')), '^(\d+)[.,]0$', '\1'), '');
+-- Labels as a variant; NULL if there are none. `nullif` and `array_to_string` are macros that repeat their argument, and
+-- with them around these long expressions, each query of `measurements` took a tenth of a second to plan.
+CREATE MACRO store.variant_of(labels) AS list_aggregate(labels, 'string_agg', ',');
 
--- The variant of a row with the labels of a row of store.shared_labels. A reader puts its own labels last, in order of name.
+-- The text that a reader would make a label of, from a column in `extra`; NULL if it is missing.
+CREATE MACRO store.cell_in(extra, name) AS
+regexp_replace(trim(regexp_replace(
+    extra ->> ('/' || replace(list_filter(json_keys(extra), lambda key: store.column_key(key) = store.column_key(name))[1], '/', '~1')),
+    '\s+', ' ', 'g')), '^(\d+)[.,]0$', '\1');
+
+-- The labels that a row gains from those of a row of store.shared_labels.
+CREATE MACRO store.gained_labels(r, shared) AS
+list_transform(
+    list_filter(
+        list_transform(shared, lambda each: struct_insert(each, label := each.name || '=' || store.cell_in(r.extra, each.name))),
+        lambda each: each.label <> each.name || '=' AND NOT contains(concat(',', r.variant), ',' || each.name || '=')
+                     AND coalesce(list_contains(each.only_these, each.label), true)),
+    lambda each: each.label);
+
+-- The variant of a row with those labels. A reader puts its own labels last, in order of name.
 CREATE MACRO store.with_shared_labels(r, shared) AS
 CASE WHEN shared IS NULL OR r.extra IS NULL THEN r.variant
-     ELSE nullif(concat_ws(',', r.outer_variant, nullif(array_to_string(list_transform(list_sort(list_transform(
-         store.labels_in(r.own_variant) || list_transform(
-             list_filter(shared, lambda each: NOT contains(concat(',', r.variant), ',' || each.name || '=')
-                 AND coalesce(list_contains(each.only_these, store.label_from(r.extra, each.name)),
-                              store.label_from(r.extra, each.name) IS NOT NULL)),
-             lambda each: store.label_from(r.extra, each.name)),
-         lambda label: [split_part(label, '=', 1), label])), lambda pair: pair[2]), ','), '')), '') END;
+     ELSE store.variant_of([r.outer_variant] || list_transform(
+         list_sort(list_transform(store.labels_in(r.own_variant) || store.gained_labels(r, shared),
+                                  lambda label: [split_part(label, '=', 1), label])),
+         lambda pair: pair[2])) END;
 
 -- A variant without the labels of these names.
 CREATE MACRO store.without_labels(variant, names) AS
 CASE WHEN names IS NULL THEN variant
-     ELSE nullif(array_to_string(list_filter(
-              store.labels_in(variant), lambda label: NOT list_contains(names, split_part(label, '=', 1))), ','), '') END;
+     ELSE store.variant_of(list_filter(
+              store.labels_in(variant), lambda label: NOT list_contains(names, split_part(label, '=', 1)))) END;
 
 -- One row per path whose file of results was moved. Its old values are no rivals of those that the file has since.
 CREATE VIEW store.moved_files AS
@@ -69,8 +79,8 @@ FROM names;
 
 -- Those of a file's words that tell files apart in a series, as text.
 CREATE MACRO store.file_label(words, telling) AS
-coalesce(array_to_string(list_transform(
-    list_filter(words, lambda word: list_contains(telling, word)), lambda word: word.text), '/'), '');
+coalesce(list_aggregate(list_transform(
+    list_filter(words, lambda word: list_contains(telling, word)), lambda word: word.text), 'string_agg', '/'), '');
 
 -- The variant of a result of a file with these words, under a row of store.split_series.
 CREATE MACRO store.with_file_label(variant, words, split) AS
