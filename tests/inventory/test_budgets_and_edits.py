@@ -42,8 +42,12 @@ pair,int8,phone,accuracy,79.1,%,2031-03-01
 swapped,fp32,box,latency,27,ms,2031-03-01
 swapped,,box,accuracy,80,%,2031-03-01
 swapped,,phone,latency,50,ms,2031-03-01
+swapped,fp32,,recall@10,1,,2031-03-01
 """
-SECOND = "swapped,int8,box,latency,10,ms,2031-03-02\nswapped,,box,accuracy,79.2,%,2031-03-02\n"
+SECOND = """swapped,int8,box,latency,10,ms,2031-03-02
+swapped,,box,accuracy,79.2,%,2031-03-02
+swapped,int8,,recall@10,0.87,,2031-03-02
+"""
 DENSE = text_of("Input data 0 1 data 0=4", "InnerProduct fc 1 1 data out 0=2 2=8")
 
 
@@ -84,6 +88,7 @@ def test_an_edit_says_what_was_done_and_what_followed(edited):
         edited.rows("SELECT path, message FROM findings WHERE category = 'model_drift' AND severity <> 'note'")
     )
     sentence = "quantized to int8, 35.3 kB to 11.4 kB; 2.7 times faster on box; accuracy down 0.8 points"
+    sentence += "; recall@10 down from 1 to 0.87"
     assert (
         found["swapped.onnx"] == sentence == edited.one("SELECT summary FROM model_edits WHERE path = 'swapped.onnx'")
     )

@@ -17,6 +17,14 @@ def result(device, model, precision="", runtime="", day=1, stated=""):
     return f"{model},{precision},{runtime},{device},latency,5,ms,2031-03-0{day},{stated}\n"
 
 
+def fused_and_quantized(symbol):
+    """As MXNet's quantizer writes a convolution: its weights stay float, and the node around it says `quantized`."""
+    inner = json.loads(symbol)
+    *variables, conv = inner["nodes"]
+    fused = conv | {"op": "_sg_mkldnn_conv", "name": "fused", "attrs": {"quantized": "true"}, "subgraphs": [inner]}
+    return json.dumps(inner | {"nodes": [*variables, fused]})
+
+
 @pytest.fixture(scope="module")
 def models(tmp_path_factory, empty_warehouse):
     zoo = shared_zoo(tmp_path_factory, empty_warehouse)
@@ -29,6 +37,7 @@ def models(tmp_path_factory, empty_warehouse):
     flat |= {"c_fp16.onnx": pointer(b"weights"), "d.onnx": FLOAT[:900], "e.onnx": encoder(3), "f.onnx": encoder(4)}
     flat["g.param"] = text_of("Input data 0 1 data 0=4", "InnerProduct fc 1 1 data out 0=2 2=8 8=2")
     flat["h-symbol.json"] = mxnet(chain(3, "relu", 1))
+    flat["i-symbol.json"] = fused_and_quantized(mxnet(chain(3)))
     zoo.put_all(flat, "flat/")
     rows = [
         result("several", "bert", "fp32"),
@@ -68,6 +77,7 @@ def test_variants(models):
         ("flat/e.onnx", "e", "fp32", "MIT", "ok", True),
         ("flat/g.param", "g", "int8", "MIT", "ok", True),
         ("flat/h-symbol.json", "h", "fp32", "MIT", "ok", True),
+        ("flat/i-symbol.json", "i", "int8", "MIT", "ok", True),
     ]
 
 

@@ -22,8 +22,10 @@ WITH wanted AS (
     -- Without its weights, an ncnn or MXNet graph still says which of its layers are quantized.
     SELECT version_id FROM wanted JOIN store.op_rows USING (part_id)
     SEMI JOIN (FROM store.model_rows WHERE framework IN ('ncnn', 'mxnet') AND weights_sha256 IS NULL) USING (part_id)
-    WHERE op_kind IN ('conv', 'depthwise_conv', 'dense') GROUP BY version_id
-    HAVING avg((contains(op_type, 'quantized_') OR regexp_matches(essence, '(?i)"(int8_scale_term": ?"?[1-9]|quantized": ?"?(true|1))'))::INTEGER) > 0.5
+    WHERE op_kind IN ('conv', 'depthwise_conv', 'dense', 'fused') GROUP BY version_id
+    -- A fused node says so for the layer inside it, which has a row of its own.
+    HAVING count_if(contains(op_type, 'quantized_') OR regexp_matches(essence, '(?i)"(int8_scale_term": ?"?[1-9]|quantized": ?"?(true|1))'))
+           > count_if(op_kind <> 'fused') / 2
 ), types AS (
     SELECT version_id, CASE WHEN is_nf4 THEN 'nf4' WHEN is_packed THEN 'packed' ELSE dtype END AS dtype,
            elements * CASE WHEN is_nf4 THEN 2 WHEN is_packed THEN 8 ELSE 1 END AS elements
