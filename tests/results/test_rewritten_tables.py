@@ -101,7 +101,7 @@ def test_a_table_that_is_sorted_again_stores_only_what_is_new(zoo):
             ("copy.csv", 55),
             ("r.csv", 56),
         ]
-    assert not list(defects(zoo._con, ["measurement_rows"]))
+    assert not list(defects(zoo.con, ["measurement_rows"]))
 
 
 def test_a_backfill_stores_growing_tables_linearly(zoo, repository):

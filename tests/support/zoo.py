@@ -3,6 +3,7 @@
 import shutil
 import uuid
 from datetime import datetime, timedelta
+from functools import cache
 
 import duckdb
 from attrs import evolve
@@ -23,7 +24,15 @@ def narrowed(run, only=None, *, suites=False, report=False):
     return evolve(run, checks=checks, writes_report=report)
 
 
+@cache
+def _reader():
+    """Starting DuckDB takes longer than attaching a file to it."""
+    return duckdb.connect(config={"threads": 1})
+
+
 class Zoo:
+    _attached = None
+
     def __init__(self, home):
         self.home = home
         self.files = home / "zoo"
@@ -31,7 +40,6 @@ class Zoo:
         self.warehouse = home / "warehouse"
         self.config_file = home / "zooaudit.toml"
         self.night = FIRST_NIGHT - timedelta(days=1)
-        self._opened = None
         self.configure()
 
     def configure(self, tables="", source="", top="workers = 0"):
@@ -66,15 +74,20 @@ class Zoo:
                 incidents.decide(writer.con, incident_id, decision, runs.clock(writer.con), **details)
             writer.publish(3)
 
-    def rows(self, query, *values):
-        """Asks a copy of the published file, which is opened once and holds no lock that a test could meet."""
+    @property
+    def con(self):
+        """On a copy of the published file, which is opened once and holds no lock that a test could meet."""
         published = self.warehouse / "zoo.duckdb"
         stamp = published.resolve(), published.stat().st_ctime_ns
-        if self._opened != stamp:
+        if Zoo._attached != stamp:
             copy = shutil.copyfile(published, self.home / f"copy-{uuid.uuid4().hex}.duckdb")
-            self._opened, self._con = stamp, duckdb.connect(str(copy), read_only=True, config={"threads": 1})
+            _reader().execute(f"USE memory; DETACH DATABASE IF EXISTS zoo; ATTACH '{copy}' AS zoo (READ_ONLY); USE zoo")
+            Zoo._attached = stamp
             copy.unlink()
-        return self._con.execute(query, values).fetchall()
+        return _reader()
+
+    def rows(self, query, *values):
+        return self.con.execute(query, values).fetchall()
 
     def column(self, query, *values):
         return [row[0] for row in self.rows(query, *values)]

@@ -13,11 +13,17 @@ from zooaudit.core.errors import UsageError
 SAME_ONSET = timedelta(days=1)
 FLAPPING = timedelta(days=7)
 """A fault that returns within this time comes and goes. Its end is then mailed only once it has stayed away as long."""
+ANYTHING_STANDS = """
+SELECT 1 FROM store.findings WHERE closed_run IS NULL AND (severity <> 'note' OR incident_id IS NOT NULL)
+UNION SELECT 1 FROM store.incidents WHERE closed_at IS NULL OR settles_at IS NOT NULL
+"""
 Decision = Literal["acknowledged", "muted", "accepted"]
 
 
 def update(con: DuckDBPyConnection, run_id: int, as_of: datetime, quietly_growing: Collection[str]) -> None:
     """Gives each new warning or error an incident, and notes what is new, worse, due again or resolved."""
+    if not con.execute(ANYTHING_STANDS).fetchall():
+        return
     variables = {"run_id": run_id, "as_of": as_of, "flapping": FLAPPING, "quietly_growing": ["", *quietly_growing]}
     for name, value in variables.items():
         con.execute(f"SET VARIABLE {name} = ?", [value])
