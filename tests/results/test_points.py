@@ -5,6 +5,8 @@ import random
 import pytest
 from support.series import night, row, rows, shared_zoo, table
 
+from zooaudit.results import points
+
 UNDATED = "model,device,metric,value,unit\n"
 POINTS = "SELECT model, measured_at, value, results FROM points ORDER BY ALL"
 REGRESSIONS = "SELECT model, first_bad_at, detected_at, ratio FROM regressions ORDER BY ALL"
@@ -58,8 +60,8 @@ def edited(tmp_path_factory, empty_warehouse):
     ],
 )
 def test_each_result_is_one_point_on_its_own_night(edited, model, values):
-    points = edited.rows("SELECT measured_at, value, results FROM points WHERE model = ? ORDER BY ALL", model)
-    assert points == [(night(number), value, 1) for number, value in enumerate(values)]
+    found = edited.rows("SELECT measured_at, value, results FROM points WHERE model = ? ORDER BY ALL", model)
+    assert found == [(night(number), value, 1) for number, value in enumerate(values)]
     assert edited.rows("SELECT nights, last_value FROM series WHERE model = ?", model) == [(len(values), values[-1])]
 
 
@@ -110,7 +112,7 @@ def test_a_history_that_is_taken_in_slices_ends_as_one_that_is_taken_whole(
 ):
     sliced = shared_zoo(tmp_path_factory, empty_warehouse)
     for each, most_rows in ((zoo, 1000), (sliced, 6)):
-        monkeypatch.setattr("zooaudit.results.points.SLICE_ROWS", most_rows)
+        monkeypatch.setattr(points, "SLICE_ROWS", most_rows)
         each.configure(source="patterns = ['{date}/**']")
         for number in range(12):
             folder = f"{night(number):%Y-%m-%d}"
@@ -118,6 +120,11 @@ def test_a_history_that_is_taken_in_slices_ends_as_one_that_is_taken_whole(
             each.put(f"{folder}/a/late.csv", dated("late", 3 + number / 1000, first=number - 2))
             if number > 4:  # a second board, which shows that the first folder was a name
                 each.put(f"{folder}/b/r.csv", undated("stepped", 7 + number / 1000))
+        if each is sliced:  # its first run breaks off after a slice has been kept
+            with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+                steps = iter([points._update_slice, lambda *_: 1 / 0])
+                patch.setattr(points, "_update_slice", lambda *arguments, steps=steps: next(steps)(*arguments))
+                each.audit(night(12), mail=False, only=["series_slower"])
         each.audit(night(12), mail=False, only=["series_slower"])
     for query in (POINTS, REGRESSIONS, "SELECT model, variant, nights, last_value FROM series ORDER BY ALL"):
         assert sliced.rows(query) == zoo.rows(query) != []

@@ -24,7 +24,10 @@ class Died(NamedTuple, Generic[Item]):
 
 
 class Workers:
-    """A pool that starts on first use. With a `count` of 0, work runs in this process."""
+    """A pool that starts on first use, with one process until there is work for more.
+
+    With a `count` of 0, work runs in this process.
+    """
 
     share_disk = True
     """Whether they can write to the run's spool."""
@@ -33,6 +36,7 @@ class Workers:
         self.count = min(os.cpu_count() or 1, MOST_WORKERS) if count is None else count
         self._prepare = prepare
         self._pool: Any = None
+        self._size = 1
 
     def map(
         self, work: Callable[[Sequence[Item]], Result], batches: Iterable[Sequence[Item]], *, alone: bool = False
@@ -42,6 +46,9 @@ class Workers:
             yield from map(work, batches)
             return
         waiting = deque(batches)
+        if len(waiting) > 1 and not alone and self._size < self.count:
+            self.close()
+            self._size = self.count
         running: dict[Future[Result], Sequence[Item]] = {}
         while waiting or running:
             try:
@@ -64,7 +71,7 @@ class Workers:
             # Unlike multiprocessing, loky does not run the caller's script again in each worker.
             from loky import ProcessPoolExecutor
 
-            self._pool = ProcessPoolExecutor(self.count, initializer=_start, initargs=(os.getpid(), self._prepare))
+            self._pool = ProcessPoolExecutor(self._size, initializer=_start, initargs=(os.getpid(), self._prepare))
         future: Future[Result] = self._pool.submit(work, *arguments)
         return future
 

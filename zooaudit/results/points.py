@@ -1,5 +1,6 @@
 """Makes points and series of the rows of results. The steps are the scripts in sql/results/derive/."""
 
+from collections.abc import Callable
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -8,15 +9,15 @@ from zooaudit import sql
 from zooaudit.store import clock
 
 ALL_TIME = "-infinity"
-SLICE_ROWS = 150_000
+SLICE_ROWS = 100_000
 
 
-def update_points(con: DuckDBPyConnection) -> None:
-    most_rows, days_left = SLICE_ROWS, True
+def update_points(con: DuckDBPyConnection, between_slices: Callable[[], None]) -> None:
+    looked_at, days_left = _update_slice(con, SLICE_ROWS)
     while days_left:
-        looked_at, days_left = _update_slice(con, most_rows)
+        between_slices()
         # Files can speak of earlier days, whose points are then made again. Slices grow with that, so they stay few.
-        most_rows = max(SLICE_ROWS, looked_at)
+        looked_at, days_left = _update_slice(con, max(SLICE_ROWS, looked_at))
 
 
 def _update_slice(con: DuckDBPyConnection, most_rows: int) -> tuple[int, bool]:

@@ -1,5 +1,7 @@
 """What the warehouse keeps of results: their rows, and the points, series and shifts that follow from them."""
 
+from functools import partial
+
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.settings import Config
@@ -22,9 +24,19 @@ def derive(con: DuckDBPyConnection, config: Config, state: State) -> None:
     if changed(con, "series_keys", [(s.name, s.patterns, s.timezone) for s in config.sources], *_identity(config)):
         con.execute("UPDATE store.folded SET version_at = NULL")
     if state.keys() & {"benchmark", "profile"}:
-        if changed(con, "points", state.get("benchmark"), state.get("profile"), state["rules"]):
-            update_points(con)
+        inputs = state.get("benchmark"), state.get("profile"), state["rules"]
+        if changed(con, "points", *inputs):
+            update_points(con, partial(_keep_so_far, con, config, inputs))
         _detect(con, config)
+
+
+def _keep_so_far(con: DuckDBPyConnection, config: Config, inputs: tuple[object, ...]) -> None:
+    """Judges the nights so far and commits, since DuckDB frees a dropped table only then. A killed run goes on here."""
+    _detect(con, config)
+    changed(con, "points", "unfinished")
+    con.commit()
+    con.begin()
+    changed(con, "points", *inputs)
 
 
 def _identity(config: Config) -> tuple[object, ...]:
