@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from zooaudit.core.errors import UsageError, ZooauditError
+from zooaudit.core.garbage import collect_seldom
 
 HOST = "127.0.0.1"
 STARTUP_S, SHUTDOWN_S = 300, 10
@@ -160,6 +161,7 @@ def _end_with_parent() -> None:
 
 def _serve(kind: str, descriptor: int) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_seldom()
     import uvicorn
     from prefect.server.api.server import create_app
 

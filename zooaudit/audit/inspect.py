@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from zooaudit import sql
-from zooaudit.audit.inspect_folder import describe_models
 from zooaudit.audit.scratch import Scratch
 from zooaudit.config.settings import Config
 from zooaudit.subjects import SUBJECTS
@@ -21,6 +20,8 @@ FILE = "SELECT sha256, size, wrappers FROM history.artifacts"
 def inspect(path: Path, config: Config, input_shapes: Mapping[str, Sequence[int]]) -> dict[str, Any]:
     """A folder with models has them under `models`. One with a single artifact also stands for that artifact."""
     if path.is_dir():
+        from zooaudit.audit.inspect_folder import describe_models
+
         scratch = Scratch(config, input_shapes)
         with scratch.con:
             if models := describe_models(scratch, path):

@@ -9,6 +9,7 @@ import sys
 import click
 
 from zooaudit.core.errors import ZooauditError
+from zooaudit.core.garbage import collect_seldom
 
 
 class Commands(click.Group):
@@ -54,6 +55,7 @@ def zooaudit() -> None:
 
 
 def main() -> None:
+    collect_seldom()
     # Turn SIGTERM into an exit, so that cleanup runs and stops the workers and Prefect's embedded server.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     for stream in (sys.stdout, sys.stderr):

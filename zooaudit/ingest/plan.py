@@ -1,7 +1,7 @@
 """Turns probed files into artifacts: pairs companions, names each content, and leaves out what is stored already."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -104,7 +104,7 @@ def settled_marks(con: DuckDBPyConnection, source: str) -> dict[str, Mark]:
 
 def over_limit_id(content_id: int, limits: Limits) -> int:
     """A refusal for size is stored under its own id, so that the same bytes are tried again under other limits."""
-    return number(content_id, asdict(limits))
+    return number(content_id, vars(limits))
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Runs batches of work in other processes. A worker that dies costs the one item that killed it."""
 
-import gc
 import os
 import signal
 import threading
@@ -9,6 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any, Generic, NamedTuple, TypeVar
+
+from zooaudit.core.garbage import collect_seldom
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -96,7 +97,7 @@ def batched(items: Iterable[Item], size: Callable[[Item], int]) -> list[list[Ite
 
 def _start(parent: int, prepare: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C, and stops us
-    gc.set_threshold(200_000, 50, 50)  # parsed JSON has no cycles, and looking for them costs a third of the time
+    collect_seldom()
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     if prepare:
         prepare()

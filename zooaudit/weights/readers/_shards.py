@@ -30,7 +30,7 @@ class Listed(NamedTuple):
 
 def indexed_extension(head: Opening) -> str | None:
     """For an index, how the names of its shards end."""
-    if b"weight_map" not in head.data and b"w\0e\0i\0g\0h\0t\0_\0m\0" not in head.data:
+    if (b"w\0e\0i\0g\0h\0t\0_\0m\0" if head.is_binary else b"weight_map") not in head.data:
         return None
     try:
         text, _ = unwrapped_head(io.BytesIO(head.data), len(head.data), Limits(), binary=False)
