@@ -49,6 +49,13 @@ def test_lists_of_models(tmp_path):
     assert (found.previews[0].metrics, config.sources[0].patterns) == ({"inference_time": 2, "box_ap": 2}, ())
 
 
+def test_documents_of_one_layout_get_one_glob_whatever_their_names(tmp_path):
+    paths = ["c/a/one.yml", "c/a/two.yml", "c/b/three.yml", "c/a/same.yml", "c/b/same.yml"]
+    files = {path: METAFILE.format(name=f"net{number}") for number, path in enumerate(paths)}
+    config, _ = proposed(tmp_path, files | {"c/b/planned.yml": "Models: []\n"})
+    assert [block["match"] for block in config.results] == [("c/*/*.yml",)] * 2
+
+
 def test_keys_that_are_names_in_a_file_for_each_model(tmp_path):
     document = {"precisions": {"int8": {'Pixel "8"': {"tflite": {"time_ms": 1.5}, "onnx": {"time_ms": 2.5}}}}}
     config, found = proposed(tmp_path, {f"models/{name}/perf.json": json.dumps(document) for name in "ab"})

@@ -1,7 +1,7 @@
 """For `init`: proposes mappings for files of results that need one, and reads a few of each family as a run would."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -70,7 +70,7 @@ class Results:
 
     def propose(self, paths: Sequence[str]) -> None:
         """For files whose numbers were not understood."""
-        for family in families(paths):
+        for family in _widest(families(paths)):
             spread = family[:: len(family) // DOCUMENTS_TRIED + 1]
             documents, tables = [], []
             for path in (path for path in spread if self.entries[path].size <= LARGEST_FILE):
@@ -101,10 +101,11 @@ class Results:
         return reasons
 
     def _match(self, family: Sequence[str], are_tables: bool) -> list[str]:
-        """One glob, unless it would take in files of another kind."""
+        """One glob, unless it would take in files of another kind. A few documents without results do no harm."""
         glob, names = glob_of(family), {path.rpartition("/")[2] for path in family}
         others = {path for path in self.entries if globs((glob,)).fullmatch(path)} - set(family)
-        return [glob] if not others or (len(names) == 1 and not are_tables) else list(map(literal, family))
+        are_few = 4 * len(others) <= len(family) and not any(self.identify(path).format for path in others)
+        return [glob] if not others or ((len(names) == 1 or are_few) and not are_tables) else list(map(literal, family))
 
     def layout(self, path: str, identity: Identity) -> object:
         """Tables with the same columns are of one family."""
@@ -164,3 +165,15 @@ class Results:
         entry, reader = self.entries[path], readers().get(identity.format or "") if identity else None
         opener, offset = partial(self.source.open, entry), identity.offset if identity else 0
         return open_input(opener, entry.size, Limits(), binary=bool(reader and reader.binary), offset=offset)
+
+
+def _widest(found: Iterable[Sequence[str]]) -> list[list[str]]:
+    """A family joins a larger one whose glob takes it in, so that one block serves both, and their later files too."""
+    kept: list[list[str]] = []
+    for family in sorted(found, key=len, reverse=True):
+        wider = next((each for each in kept if all(map(globs((glob_of(each),)).fullmatch, family))), None)
+        if wider is None:
+            kept.append(list(family))
+        else:
+            wider += family
+    return kept
