@@ -111,6 +111,9 @@ def test_all_that_is_wrong_with_a_mapping_is_told_at_once():
         ("Top-1 accuracy (%)", "76.1", (None, None, "top_1_accuracy", 76.1, "%", True)),
         ("Top-5 err", "7.1%", (None, None, "top_5_err", 7.1, "%", False)),
         ("AP_s", "20.5 (+0.3)", (None, None, "ap_s", 20.5, "score", True)),
+        ("AP (H)", "0.58", (None, None, "ap_h", 0.58, "score", True)),
+        ("mAP50(B)", "0.58", (None, None, "map50_b", 0.58, "score", True)),
+        ("MAE (s)", "0.5", (None, None, "mae", 0.5, "s", False)),
         ("Inf time (fps)", "18", (None, None, "inf_time", 18, "fps", True)),
         ("infer_samples_per_sec", "900.5", (None, None, "infer_throughput", 900.5, "samples/s", True)),
         ("time(ms) bs=4", "8*", (None, "batch=4", "time", 0.008, "s", False)),
@@ -125,6 +128,16 @@ def test_a_header_that_says_what_it_holds_needs_no_mapping(header, cell, expecte
     for content in (f"model,{header}\nnet,{cell}\n", f"| Model | {header} |\n|---|---|\n| net | {cell} |\n"):
         (row,) = read(content)[Measurement]
         assert (row.device, *row[4:9]) == expected
+
+
+def test_a_letter_after_a_score_is_no_unit_in_a_column_of_metrics_either():
+    rows = read("model,metric,value\nnet,AP (S),0.25\nnet,load time (s),0.25\n")[Measurement]
+    assert [(row.unit, row.higher_is_better) for row in rows] == [("score", True), ("s", False)]
+
+
+def test_the_markup_of_a_table_for_sphinx_is_no_part_of_a_name():
+    rows = read("Model,Top-1\n:tag:`net_a` [8]_,70.5\nnet_b [12]_,71.5\nnet[2],72.5\n")[Measurement]
+    assert [row.model for row in rows] == ["net_a", "net_b", "net[2]"]
 
 
 def test_a_count_an_id_a_year_or_a_setting_is_no_result():

@@ -14,6 +14,7 @@ MEASURED = frozenset({"latency", "throughput", "bandwidth", "compute", "memory",
 """A unit of one of these dimensions shows a result by itself."""
 _PAIR = re.compile(r"(?<![a-z])(?:((?:batch.)?[a-z]+) ?= ?([\w.]+)|(bs|batch(?:.size)?|threads?)[ _]?(\d+))", re.I)
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_LETTER = re.compile(r"\s*[(\[]([A-Za-z])[)\]]")
 
 
 class Words:
@@ -93,6 +94,8 @@ def _take_apart(written: str) -> tuple[str, str | None, tuple[tuple[str, str], .
     labels = tuple((label_name(pair[1] or pair[3]), pair[2] or pair[4]) for pair in _PAIR.finditer(text))
     text = re.sub(r"[↑⬆↓⬇*†‡]", "", _PAIR.sub(" ", text))
     text = re.sub(r"\([\s,]*\)", "", text)
+    if (letter := _LETTER.search(text)) and names_a_part(letter[1], text[: letter.start()]):
+        text = text.replace(letter[0], f" {letter[1]}")
     for found in _BRACKETS.finditer(text):
         for part in found[1].split(","):
             if find_unit(part):
@@ -104,6 +107,13 @@ def _take_apart(written: str) -> tuple[str, str | None, tuple[tuple[str, str], .
         if unit:
             return " ".join([*parts[:place], stem, *parts[place + 1 :]]), unit, labels, higher
     return " ".join(parts), None, labels, higher
+
+
+def names_a_part(written: str, stem: str) -> bool:
+    """A letter after a score names a part of the data: `AP (H)` is for the hard cases, and is not in hours."""
+    metric = meaning(stem)
+    is_score = metric.unitless and bool(metric.higher_is_better) and metric.kind == "exact"
+    return is_score and len(written) == 1 and written.isalpha()
 
 
 def _unit_at_the_end(text: str) -> tuple[str, str | None]:

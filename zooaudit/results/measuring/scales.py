@@ -1,16 +1,19 @@
 """Settles the metric, unit and direction of a value from all that its row, its header and the config say."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from zooaudit.core.units import SCORE, Unit, split_unit
 from zooaudit.reading.tabular import MISSING
-from zooaudit.results.measuring.headers import Words, read_header
+from zooaudit.results.measuring.headers import Words, names_a_part, read_header
 from zooaudit.results.measuring.plans import Value
 
 POSITIVE = frozenset({"latency", "throughput", "bandwidth", "compute"})
 """In these dimensions, a value of zero or less is a failure."""
+_UNSEEN = re.compile(r"\0| \[\d+\]_|:\w{1,20}:`([^`]{0,200})`")
+"""The NUL of fixed-width exports, and the footnotes and roles of a CSV file that Sphinx shows as a table."""
 
 
 class Scale(NamedTuple):
@@ -27,7 +30,8 @@ class Scale(NamedTuple):
 
 def name_of(cell: str | None) -> str | None:
     """Names that look the same are the same."""
-    return " ".join(unicodedata.normalize("NFC", cell.replace("\0", "")).split()) or None if cell else None
+    shown = _UNSEEN.sub(r"\1", cell or "")
+    return " ".join(unicodedata.normalize("NFC", shown).split()) or None
 
 
 def scale_of(
@@ -40,7 +44,7 @@ def scale_of(
 ) -> Scale:
     metric = value.metric or metric or settings.get("metric")
     in_column = None if (in_column or "").lower() in MISSING else in_column
-    in_metric = (split_unit(metric)[1] or read_header(metric, words).unit) if metric and not value.metric else None
+    in_metric = _unit_in(metric, words) if metric and not value.metric else None
     stated = settings.get("unit") or (words.stated(metric).unit if metric else None)
     in_header = value.unit
     if not value.is_unit_stated and not words.unit(in_header) and (stated or in_column or not value.metric):
@@ -62,6 +66,11 @@ def scale_of(
     doubt = f"nothing says whether more {metric[:80]!r} is better"
     positive = unit.dimension in POSITIVE
     return Scale(metric, unit.name, unit.times, unit.over, higher, positive, fault, doubt if higher is None else None)
+
+
+def _unit_in(metric: str, words: Words) -> str | None:
+    stem, written = split_unit(metric)
+    return None if written and names_a_part(written, stem) else written or read_header(metric, words).unit
 
 
 def _agree(one: str, other: str, words: Words) -> bool:
