@@ -10,6 +10,8 @@ from typing import NamedTuple
 import httpx
 import pytest
 
+UVICORN = "import uvicorn, zooaudit.core.garbage as garbage; garbage.collect_seldom(); uvicorn.main()"
+
 
 class PrefectServer(NamedTuple):
     url: str
@@ -55,9 +57,9 @@ def prefect_server(tmp_path_factory):
     url = f"http://127.0.0.1:{port}/api"
     env = environment(home) | {"PREFECT_API_URL": url}
     own = {"PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "1", "PREFECT_SERVER_UI_ENABLED": "false"}
-    serve = ["uvicorn", "--factory", "prefect.server.api.server:create_app", "--host", "127.0.0.1", "--port", str(port)]
+    serve = ["--factory", "prefect.server.api.server:create_app", "--host", "127.0.0.1", "--port", str(port)]
     with (home / "server.log").open("w") as log:
-        server = subprocess.Popen([sys.executable, "-P", "-m", *serve], env=env | own, stdout=log, stderr=log)
+        server = subprocess.Popen([sys.executable, "-P", "-c", UVICORN, *serve], env=env | own, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + 400
         while not _answers(url):

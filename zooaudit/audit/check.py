@@ -31,7 +31,6 @@ def run_checks(
     state = fingerprints(con, config)
     derive(con, config, state)
     place_skipped_files(con, config)
-    con.execute("CREATE OR REPLACE TEMP TABLE unread_now AS FROM store.unread_lineages")  # `record` reads it too
     state["unread"] = _unread_fingerprint(con)
     con.execute("SET VARIABLE audits_whole_config = ?", [config.has_all_sources])
     found = findings.examine_all(con, config, checks, state, judge, run_id, as_of)
@@ -44,8 +43,8 @@ def run_checks(
 
 def _unread_fingerprint(con: DuckDBPyConnection) -> str:
     """A fingerprint of the unread sources and files. They change the checks' counts even if no row has landed."""
-    views = ("store.unread_sources", "unread_now", "store.skipped_successors")
-    return digest([con.execute(f"SELECT bit_xor(hash(v))::VARCHAR FROM {view} v").fetchall() for view in views])
+    views = ("unread_sources", "unread_lineages", "skipped_successors")
+    return digest([con.execute(f"SELECT bit_xor(hash(v))::VARCHAR FROM store.{view} v").fetchall() for view in views])
 
 
 def _judge(batch: Sequence[tuple[Mapping[str, Any], Any]]) -> Any:

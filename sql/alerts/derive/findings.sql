@@ -1,7 +1,6 @@
 -- Brings store.findings and store.check_results in line with what the checks have just examined.
--- Reads, and drops: `ran`, with a row for each of those checks and its variants; `examined`, with their rows;
---   and `unread_now`, a copy of store.unread_lineages.
--- Reads: the store's files, timeline, places, sources and unread_sources; the variable run_id.
+-- Reads, and drops: `ran`, with a row for each of those checks and its variants, and `examined`, with their rows.
+-- Reads: the store's files, timeline, places, sources, unread_lineages and unread_sources; the variable run_id.
 -- Writes: store.findings, store.check_results, store.uncompared.
 CREATE OR REPLACE TEMP TABLE located AS
 WITH by_path AS (
@@ -79,7 +78,9 @@ WHEN NOT MATCHED THEN INSERT (
 );
 
 CREATE OR REPLACE TEMP TABLE all_subjects AS
-WITH seen_subjects AS (
+WITH unread AS MATERIALIZED (
+    FROM store.unread_lineages
+), seen_subjects AS (
     -- A verdict on old rows stands, but what this run could not read does not count as compared.
     SELECT e.check_name, r.compares, e.source, e.path, e.subject, e.series_id, e.failed, e.is_first_sight,
            coalesce(if(e.version_id IS NULL, NULL, s.reason), if(r.compares IS NULL, NULL, l.reason),
@@ -87,11 +88,11 @@ WITH seen_subjects AS (
     FROM located e
     JOIN ran r USING (check_name, variant)
     LEFT JOIN store.unread_sources s USING (source)
-    LEFT JOIN unread_now l USING (source, lineage)
+    LEFT JOIN unread l USING (source, lineage)
 ), missed_subjects AS (
     -- A file that never gave rows is unknown to the check that should have compared it.
     SELECT r.check_name, r.compares, l.source, l.lineage AS path, l.reason
-    FROM unread_now l
+    FROM unread l
     JOIN ran r ON r.kind = l.kind AND r.compares IS NOT NULL AND r.variant = 0
     ANTI JOIN located e ON e.check_name = r.check_name AND e.source = l.source AND e.lineage = l.lineage
     WHERE l.is_new
@@ -121,5 +122,4 @@ SELECT check_name, category, title, advice, compares, coalesce(subjects, 0) AS s
 FROM ran LEFT JOIN counts USING (check_name) LEFT JOIN reasons USING (check_name)
 WHERE variant = 0 AND NOT retired;
 
-DROP TABLE ran; DROP TABLE examined; DROP TABLE unread_now;
-DROP TABLE located; DROP TABLE doubtful; DROP TABLE failing; DROP TABLE all_subjects;
+DROP TABLE ran; DROP TABLE examined; DROP TABLE located; DROP TABLE doubtful; DROP TABLE failing; DROP TABLE all_subjects;
