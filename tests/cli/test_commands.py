@@ -108,6 +108,13 @@ def test_inspect_describes_every_format(zoo, call, name):
     lead, *companions = all_samples()[name]
     found = json.loads(call("inspect", f"zoo/{lead}", "--json"))
     assert (found["format"], found["status"], sorted(found["companions"])) == (name, "ok", sorted(companions))
+    assert call("inspect", f"zoo/{lead}").startswith(f"zoo/{lead}: {name}, ok\n")
+
+
+def test_inspect_names_the_models_of_a_table_of_results(zoo, call):
+    zoo.put("r.csv", "model,latency_ms\nnet,1.5\nvit,2.5\n")
+    for path in ("zoo/r.csv", "zoo"):
+        assert "models net, vit" in " ".join(call("inspect", path).split())
 
 
 def test_inspect_says_what_is_wrong_and_where(zoo, call):

@@ -31,8 +31,9 @@ def command(path: str, input_shapes: dict[str, list[int]], config: str | None, a
     if as_json:
         say_json(found)
         return
-    for model in found.pop("models", ()):
-        _say_model(model)
+    if any(isinstance(model, dict) for model in found.get("models") or ()):  # a file of results has only their names
+        for model in found.pop("models"):
+            _say_model(model)
     if "status" in found:
         _say_artifact(found)
 
