@@ -56,13 +56,20 @@ def identify(
         return Identity(problem=problem._replace(text=stated))
     plain = all(wrapper.name == "bom" for wrapper in wrappers)
     is_page = bool(_HTML.match(text))
-    heads = [] if is_page else [(offset, Opening(text[offset:], settings)) for offset in _starts(text)]
+    heads: list[tuple[int, Opening]] = []
+
+    def openings() -> Iterator[tuple[int, Opening]]:
+        """Most files are known by their first line, and then no other start is looked for."""
+        for offset in () if is_page else _starts(text):
+            heads.append((offset, Opening(text[offset:], settings)))
+            yield heads[-1]
+
     for loose in (False, True):
         offered = [reader for reader in readers if reader.loose == loose]
         for reader in offered:
             if reader.binary and reader.matches(Opening(packed, settings)):
                 return Identity(reader.format, 0, plain)
-        for offset, head in heads[:1] if loose else heads:
+        for offset, head in heads[:1] if loose else openings():
             for reader in offered:
                 if not reader.binary and reader.matches(head):
                     return Identity(reader.format, offset, plain)

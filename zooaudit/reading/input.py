@@ -33,7 +33,9 @@ class Opening:
 
     @cached_property
     def header(self) -> Header:
-        """The first line, taken as the header of a table."""
+        """The first line, taken as the header of a table. JSON has none."""
+        if self.data.startswith(b'{"'):
+            return Header((), ",")
         return parse_header(decode(self.data.partition(b"\n")[0])[0])
 
     @property

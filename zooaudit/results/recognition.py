@@ -24,7 +24,7 @@ _ADVICE = "`zooaudit init` proposes a `[[results]]` block"
 
 def first_tables(head: Opening) -> list[Table]:
     """Of CSV, TSV, JSON Lines or a JSON array."""
-    if json_rows.layout_of(head) != "table":
+    if json_rows.is_json(head):
         return json_rows.top(head)
     if _RULE_BELOW.match(head.data) or head.is_binary:
         return []
@@ -39,7 +39,7 @@ def is_long_table(head: Opening) -> bool:
     mapping = from_settings(head.settings)[0]
     if mapping.is_stated:
         return False
-    is_json = json_rows.layout_of(head) != "table"
+    is_json = json_rows.is_json(head)
     if not mapping.columns and not (
         b"value" in head.data.lower() if is_json else "value" in "".join(head.header.columns)
     ):

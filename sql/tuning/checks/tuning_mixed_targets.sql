@@ -3,9 +3,9 @@
 -- severity: warning
 -- advice: Keep one database per target: TVM's lookup ignores the target.
 -- reads: tuning
-SELECT version_id, task_name AS subject, count(DISTINCT hardware) > 1 AS failed,
-       format('workload {} has records for {}, and TVM may pick one of the wrong target', task_name,
+SELECT version_id, name AS subject, count(DISTINCT hardware) > 1 AS failed,
+       format('workload {} has records for {}, and TVM may pick one of the wrong target', name,
               string_agg(DISTINCT hardware, ' and ' ORDER BY hardware)) AS message
-FROM tuning_tasks JOIN artifacts USING (version_id)
-WHERE format = 'meta-schedule' AND best_cost_s IS NOT NULL
-GROUP BY version_id, task_name;
+FROM store.version_parts JOIN store.task_rows USING (part_id)
+WHERE is_current AND format = 'meta-schedule' AND best_cost_s IS NOT NULL
+GROUP BY version_id, name;

@@ -20,9 +20,13 @@ _BETWEEN = re.compile(r"[\s,\[\]]*")
 _DECODER = json.JSONDecoder()
 
 
+def is_json(head: Opening) -> bool:
+    return bool(_JSON.match(head.data))
+
+
 def layout_of(head: Opening) -> str:
     """`table`, `json-lines`, or `json` for an array or objects that span lines."""
-    if not _JSON.match(head.data):
+    if not is_json(head):
         return "table"
     if head.data.lstrip().startswith(b"["):
         return "json"

@@ -103,7 +103,7 @@ class BuiltIn:
 
 
 def _is_json(head: Opening) -> bool:
-    return json_rows.layout_of(head) != "table" or bool(nested.SCRIPT.match(head.text))
+    return json_rows.is_json(head) or bool(nested.SCRIPT.match(head.text))
 
 
 def _last_word(name: str) -> bytes:
