@@ -98,6 +98,9 @@ def _watched(config: Config, progress: Progress) -> Flow[..., Any]:
     serving = os.getpid()
 
     def told(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
+        if os.getpid() != serving:  # the run's process now only sends its last logs, where Ctrl-C prints a traceback
+            with suppress(ValueError):
+                signal.signal(signal.SIGINT, signal.SIG_IGN)
         progress(f"{now():%Y-%m-%d %H:%M} {state.name}: {state.message or flow_run.name}")
 
     def failed(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
