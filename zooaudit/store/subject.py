@@ -23,7 +23,7 @@ class Subject:
     """The table in the schema `store` for each type of row that readers yield. Its columns are the row's fields."""
     derive: Callable[[DuckDBPyConnection, Config, State], None] | None = None
     """Updates its derived tables before the checks run, inside a transaction. It is called on every run, so it asks
-    `store.timeline.changed` whether there is anything to do."""
+    `store.timeline.changed` whether there is anything to do. Long work may commit a whole step and begin again."""
     share_rows: Callable[[DuckDBPyConnection, Sequence[int]], int] | None = None
     """Is given its contents that have just landed, in the same transaction. It may put their rows in
     `store.borrowed_parts` where an earlier version has them, and returns how many that saved."""

@@ -16,8 +16,8 @@ CREATE MACRO store.column_key(name) AS regexp_replace(lower(name), '[^\pL\d]', '
 CREATE MACRO store.labels_in(variant) AS
 coalesce(string_split(regexp_replace(variant, ',([^,=]+=)', chr(31) || '\1', 'g'), chr(31)), []);
 
--- Labels as a variant; NULL if there are none. `nullif` and `array_to_string` are macros that repeat their argument, and
--- with them around these long expressions, each query of `measurements` took a tenth of a second to plan.
+-- Labels as a variant; NULL if there are none. `nullif` and `array_to_string` are macros that repeat their argument, so
+-- around these long expressions they would make every query of `measurements` slow to plan.
 CREATE MACRO store.variant_of(labels) AS list_aggregate(labels, 'string_agg', ',');
 
 -- The text that a reader would make a label of, from a column in `extra`; NULL if it is missing.
