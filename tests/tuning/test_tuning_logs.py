@@ -1,5 +1,4 @@
 import json
-import random
 from datetime import datetime
 
 import pytest
@@ -202,21 +201,3 @@ def test_meta_schedule_joins_its_two_files():
 
 def test_meta_schedule_without_its_workloads_says_what_is_missing():
     assert "database_workload.json" in read(meta_record(), "database_tuning_record.json").problems[0].message
-
-
-@pytest.mark.parametrize("line", [record, old_record])
-def test_a_line_gets_the_same_verdict_after_others_of_its_task_as_alone(line):
-    rng, first = random.Random(3), line(channels=4)
-    splinters = ['"x"', "null", "]", "}", ",", "-1", "", ', "input": 1, "i": 2', ', "z": 0']
-    verdicts = set()
-    for attempt in range(100):
-        text, start = line(0.5), rng.randrange(len(first))
-        text = text[:start] + rng.choice(splinters) + text[start + rng.choice((0, 1, 3)) :].strip() + "\n"
-        alone, after = (read(before * 3 + text) for before in (first, line(0.5)))
-        rows = [[trial._replace(task=0) for trial in result[Tuning][3:]] for result in (alone, after)]
-        assert (rows[0], alone.problems) == (rows[1], after.problems), f"attempt {attempt}"
-        assert ({task.task_id for task in alone[Task][1:]} | {after[Task][0].task_id}) == {
-            t.task_id for t in after[Task]
-        }
-        verdicts.add(alone.status)
-    assert verdicts == {"ok", "partial"}

@@ -35,6 +35,17 @@ class Schema:
         self._fast = jsonschema_rs.validator_for(self.document)
         self.is_valid = self._fast.is_valid
         """For hot loops over what orjson parsed; ask `violation` when it says no."""
+        self._of_columns: dict[str, jsonschema_rs.Validator] = {}
+
+    def are_valid(self, pointer: str, values: list[Any]) -> bool:
+        """Tell whether all the values fit the part of the schema at this JSON pointer."""
+        if pointer not in self._of_columns:
+            rules = {
+                "items": {"$ref": f"urn:record#{pointer}"},
+                "$defs": {"record": {**self.document, "$id": "urn:record"}},
+            }
+            self._of_columns[pointer] = jsonschema_rs.validator_for(rules)
+        return self._of_columns[pointer].is_valid(values)
 
     @cached_property
     def reference(self) -> Draft202012Validator:

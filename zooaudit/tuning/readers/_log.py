@@ -15,28 +15,15 @@ from zooaudit.reading.fields import Fields
 from zooaudit.reading.input import Input, Opening, decode
 from zooaudit.reading.tabular import bad_line
 from zooaudit.reading.validation import Schema, schema
+from zooaudit.tuning.readers._trials import TaskTally, Trials, to_rows
 from zooaudit.tuning.rows import Task, Tuning
 
-FAILED_COST = 1e9
 MAX_DETAILED_FAILURES = 200
 """After this many invalid records in a file, use jsonschema-rs's shorter messages, because jsonschema is slow."""
 
 
-class BadRecord(Exception):
+class BadRecord(ValueError):
     """A line that is JSON but no usable record."""
-
-
-class Trials:
-    """A task while its trials are being read."""
-
-    __slots__ = ("best_cost", "best_line", "best_record", "count", "failed", "fixed", "number", "workload_record")
-
-    def __init__(self, number: int, fixed: tuple[Any, ...], workload_record: bytes | None) -> None:
-        self.number, self.fixed, self.workload_record = number, fixed, workload_record
-        self.count = self.failed = 0
-        self.best_cost: float | None = None
-        self.best_line: int | None = None
-        self.best_record: bytes | None = None
 
 
 class Log(ABC):
@@ -44,46 +31,44 @@ class Log(ABC):
 
     def __init__(self, source: Input) -> None:
         self.source = source
-        self.tasks: dict[bytes, Trials] = {}
+        self.tasks: dict[bytes, TaskTally] = {}
         self.workloads: dict[str, Workload] = {}
         self.layouts: set[str] = set()
         self._shapes: dict[str, Fields] = {}
-        self._rows: list[tuple[Any, ...]] = []
+        self._tallies: list[TaskTally] = []
+        self._trials: list[tuple[Any, ...]] = []
         self._failures = 0
 
     @abstractmethod
     def add(self, record: Any, line: int, text: bytes) -> None:
         """Validates the record and calls `trial`, or raises `BadRecord`."""
 
-    def add_line(self, line: int, text: bytes) -> None:
-        self.add(orjson.loads(text), line, text)
+    def read_block(self, first: int, lines: list[bytes]) -> Trials | None:
+        """The trials of many lines at once, if the format has a quick way and all of them are valid."""
+        return None
 
     def rows(self) -> Rows:
-        add_line = self.add_line
         first_problem = None
         for first, lines in self.source.blocks():
-            for line, text in enumerate(lines, first):
-                try:
-                    add_line(line, text)
-                except BadRecord as error:
-                    problems = [bad_line(line, str(error), decode(text).text)]
-                except orjson.JSONDecodeError:
-                    problems = list(self._read_unusual_line(line, text))
-                else:
-                    continue
-                first_problem = first_problem or next(iter(problems), None)
-                yield from problems
-            yield Batch(Tuning, self._rows)
-            self._rows = []
+            trials = self.read_block(first, lines)
+            if trials is None:
+                for problem in self._read_lines(first, lines):
+                    first_problem = first_problem or problem
+                    yield problem
+                trials = Trials(*zip(*self._trials, strict=True)) if self._trials else None
+                self._trials.clear()
+            if trials:
+                yield Batch(Tuning, to_rows(trials, self._tallies))
         yield from self._fields()
-        if first_problem and not self.tasks:
+        tried = [task for task in self._tallies if task.count]
+        if first_problem and not tried:
             raise Rejected("no_records", f"no line is a usable record: {first_problem.message}", first_problem.line)
         yield Batch(Workload, list(self.workloads.values()))
         yield Batch(
             Task,
             [
                 (t.number, *t.fixed, t.count, t.failed, t.best_cost, t.best_line, t.best_record, t.workload_record)
-                for t in self.tasks.values()
+                for t in tried
             ],
         )
 
@@ -97,7 +82,7 @@ class Log(ABC):
         match_key: bytes,
         workload: Workload | None = None,
         workload_record: bytes | None = None,
-    ) -> Trials:
+    ) -> TaskTally:
         """A new task. `key` is the tuner's own identity of it."""
         if workload:
             self.workloads[workload.workload_id] = workload
@@ -111,12 +96,13 @@ class Log(ABC):
             workload_id or _short(match_key),
             workload_id,
         )
-        trials = self.tasks[key] = Trials(len(self.tasks), fixed, workload_record)
-        return trials
+        task = self.tasks[key] = TaskTally(len(self.tasks), fixed, workload_record)
+        self._tallies.append(task)
+        return task
 
     def trial(
         self,
-        task: Trials,
+        task: TaskTally,
         line: int,
         text: bytes,
         result: Any,
@@ -124,23 +110,8 @@ class Log(ABC):
         config: Any,
         extra: bytes | None,
     ) -> None:
-        costs, error_no, trial_s, timestamp = result
-        written, total = dumps(config).decode(), 0.0  # as bytes, each would hold on to a buffer of 4 KiB
-        for repeat in costs:
-            if not 0 < repeat < FAILED_COST:
-                total = 0.0
-                break
-            total += repeat
-        task.count += 1
-        if total and not error_no:
-            cost = total / len(costs)
-            if task.best_cost is None or cost < task.best_cost:
-                task.best_cost, task.best_line, task.best_record = cost, line, text.removesuffix(b"\r")
-        else:
-            cost = None
-            task.failed += 1
-        at = int(timestamp * 1e6) if timestamp else None
-        self._rows.append((line, task.number, cost, len(costs), error_no, trial_s, at, config_index, written, extra))
+        written = dumps(config).decode()  # as bytes, each would hold on to a buffer of 4 KiB
+        self._trials.append((line, text, task.number, result, config_index, written, extra))
 
     def shape(self, rules: Schema) -> Fields:
         return self._shapes.get(rules.name) or self._shapes.setdefault(rules.name, Fields(rules))
@@ -151,6 +122,15 @@ class Log(ABC):
         self.shape(schema(name)).observe(record)
         violation = schema(name).violation(record, quickly=self._failures > MAX_DETAILED_FAILURES)
         return BadRecord(violation.message if violation else "not a record")
+
+    def _read_lines(self, first: int, lines: list[bytes]) -> Iterator[Problem]:
+        for line, text in enumerate(lines, first):
+            try:
+                self.add(orjson.loads(text), line, text)
+            except BadRecord as error:
+                yield bad_line(line, str(error), decode(text).text)
+            except orjson.JSONDecodeError:
+                yield from self._read_unusual_line(line, text)
 
     def _read_unusual_line(self, line: int, raw: bytes) -> Iterator[Problem]:
         """Handle a line that is not one JSON value: blank, a comment, Windows-1252, or several records in a row."""

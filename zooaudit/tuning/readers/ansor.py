@@ -9,8 +9,9 @@ import orjson
 from zooaudit.reading.contract import Reader
 from zooaudit.reading.input import Opening
 from zooaudit.reading.validation import schema
-from zooaudit.tuning.readers._log import BadRecord, Log, Trials, dumps, is_json_line
+from zooaudit.tuning.readers._log import BadRecord, Log, dumps, is_json_line
 from zooaudit.tuning.readers._targets import hardware
+from zooaudit.tuning.readers._trials import TaskTally
 
 NAME = "ansor"
 _TASK = re.compile(rb'"i" *: *\[ *\[ *"(?:[^"\\\n]|\\.)*" *, *"')
@@ -37,7 +38,7 @@ class Ansor(Log):
         extra = self.shape(rules).unknown(record) if len(record) > 3 else None
         self.trial(self._task_of(task[0], task[1]), line, text, record["r"], None, state[1], extra)
 
-    def _task_of(self, workload_key: str, target: str) -> Trials:
+    def _task_of(self, workload_key: str, target: str) -> TaskTally:
         key = f"{target}\n{workload_key}".encode()
         if known := self.tasks.get(key):
             return known

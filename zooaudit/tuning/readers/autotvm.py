@@ -1,39 +1,24 @@
 """AutoTVM logs, layouts 0.1 and 0.2: one JSON object a line."""
 
 import re
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import orjson
+import pyarrow as pa
 
 from zooaudit.reading.contract import Reader
-from zooaudit.reading.input import Input, Opening
+from zooaudit.reading.input import Opening
 from zooaudit.reading.validation import schema
-from zooaudit.tuning.readers._log import BadRecord, Log, Trials, dumps, is_json_line
+from zooaudit.tuning.readers._autotvm_columns import NEW, OLD, Layout, read_columns
+from zooaudit.tuning.readers._log import BadRecord, Log, dumps, is_json_line
 from zooaudit.tuning.readers._neutral import workload
 from zooaudit.tuning.readers._targets import hardware
+from zooaudit.tuning.readers._trials import TaskTally, Trials
 
-OLD, NEW = "autotvm-0.1", "autotvm-0.2"
+FEWEST_LINES_FOR_COLUMNS = 40  # fewer are quicker one by one
 _TASK = re.compile(rb'"(?:i|input)" *: *\[ *"(?:[^"\\\n]|\\.)*" *, *"[^"\n]*" *, *\[')
 _RESULT = re.compile(rb'"(?:r|result)" *: *\[ *\[')
-
-
-class LineStart(NamedTuple):
-    """How TVM starts a line: with the task, which is half of the line and the same in all of the task's records."""
-
-    start: bytes
-    end: bytes
-    """What follows the task."""
-    closer: bytes
-    """Appended to the task's text, it makes that valid JSON."""
-    placeholder: bytes
-    """The shortest valid opening."""
-
-
-OPENINGS = {
-    OLD: LineStart(b'{"i": [', b', {"i": ', b"]}", b'{"i": ["-","-",[],{},null'),
-    NEW: LineStart(b'{"input": [', b', "config": ', b"}", b'{"input": ["-","-",[],{}]'),
-}
 
 
 def matches(head: Opening) -> bool:
@@ -41,77 +26,49 @@ def matches(head: Opening) -> bool:
 
 
 class AutoTvm(Log):
-    """Reads an AutoTVM log. Records of one task are usually adjacent, so the task is parsed only once.
+    _keys: tuple[object, ...] = ()
+    _unknown_fields = False
 
-    If a line starts with the same task as the last valid line, a short placeholder replaces the task before parsing.
-    The result is the same as for the whole line, because the schema checks the task independently of the rest.
-    """
-
-    def __init__(self, source: Input) -> None:
-        super().__init__(source)
-        self._layout = NEW
-        self._is_valid = schema(NEW).is_valid
-        self._task: Trials | None = None
-        self._opening: bytes | None = None
-        self._placeholder = b""
-        self._keys: tuple[object, ...] = ()
-        self._has_unknown = False
-
-    def add_line(self, line: int, text: bytes) -> None:
-        opening, task = self._opening, self._task
-        if opening and task and text.startswith(opening):
-            record = orjson.loads(self._placeholder + text[len(opening) :])
-            if self._is_valid(record):
-                if self._layout is NEW:
-                    written, config, result = record["input"], record["config"], record["result"]
-                    index, knobs, version = config["index"], config["entity"], record["version"]
-                else:
-                    written, result = record["i"], record["r"]
-                    config = written[5]
-                    index, knobs, version = config["i"], config["e"], record["v"]
-                # A repeated key would have replaced the stand-in.
-                if (version, *record, *config) == self._keys and written[0] == "-":
-                    self.trial(task, line, text, result, int(index), knobs, None)
-                    return
-        self.add(orjson.loads(text), line, text)
+    def read_block(self, first: int, lines: list[bytes]) -> Trials | None:
+        if len(lines) < FEWEST_LINES_FOR_COLUMNS:
+            return None
+        try:
+            record = orjson.loads(lines[0])
+            layout = _layout(record)
+            if not schema(layout.schema).is_valid(record):
+                return None
+            self._observe(layout, record)
+            inputs, input_of_line, indexes, knobs, results = read_columns(layout, lines)
+            tasks = np.array([self._task_of(written).number for written in inputs])[input_of_line]
+            extras = pa.array([self._extra(layout, record, written[3]) for written in inputs], pa.string())
+        except ValueError:
+            return None
+        numbers = np.arange(first, first + len(lines))
+        return Trials(numbers, lines, tasks, results, indexes, knobs, extras.take(input_of_line))
 
     def add(self, record: Any, line: int, text: bytes) -> None:
-        if type(record) is not dict or not ("input" in record or "i" in record):
-            raise BadRecord("not an AutoTVM record, which is a JSON object with `input` or `i`")
-        name = NEW if "input" in record else OLD
-        if not schema(name).is_valid(record):
-            raise self.refusal(name, record)
-        written = record["input" if name is NEW else "i"]
-        config, result = (record["config"], record["result"]) if name is NEW else (written[5], record["r"])
-        version = record["version" if name is NEW else "v"]
-        if (keys := (version, *record, *config)) != self._keys:
-            self._layout, self._is_valid, self._keys = name, schema(name).is_valid, keys
-            self.layouts.add(str(version))
-            self.shape(schema(name)).observe(record)
-            self._has_unknown = self._extra(name, record, config) is not None
-        extra = self._extra(name, record, config) if self._has_unknown or written[3] else None
-        task, before = self._task_of(written), self._task
-        self._task, self._opening = task, None
-        if task is before and not extra:  # not for a task's first record, since many tasks have only one
-            self._remember_opening(OPENINGS[name], text, written)
-        index, knobs = (config["index"], config["entity"]) if name is NEW else (config["i"], config["e"])
-        self.trial(task, line, text, result, int(index), knobs, extra)
+        layout = _layout(record)
+        if not schema(layout.schema).is_valid(record):
+            raise self.refusal(layout.schema, record)
+        self._observe(layout, record)
+        written, config = record[layout.input], layout.config(record)
+        extra = self._extra(layout, record, written[3])
+        index, knobs = int(config[layout.config_index]), config[layout.knobs]
+        self.trial(self._task_of(written), line, text, record[layout.result], index, knobs, extra)
 
-    def _remember_opening(self, usual: LineStart, text: bytes, written: list[Any]) -> None:
-        opening = text[: text.find(usual.end)]
-        with suppress(orjson.JSONDecodeError):
-            if opening.startswith(usual.start) and [*orjson.loads(opening + usual.closer).values()] == [written[:5]]:
-                self._opening, self._placeholder = opening + usual.end, usual.placeholder + usual.end
+    def _observe(self, layout: Layout, record: dict[str, Any]) -> None:
+        """Notes the record's version and fields, unless they are those of the record before."""
+        if (keys := (record[layout.version], *record, *layout.config(record))) != self._keys:
+            self._keys, self._unknown_fields = keys, bool(_unknown(layout, record))
+            self.layouts.add(str(record[layout.version]))
+            self.shape(schema(layout.schema)).observe(record)
 
-    def _extra(self, name: str, record: dict[str, Any], config: dict[str, Any]) -> bytes | None:
-        rules = schema(name).document
-        extra = {key: value for key, value in record.items() if key not in rules["properties"]}
-        extra |= {f"config.{key}": config[key] for key in config if key not in rules["$defs"]["config"]["properties"]}
-        if kwargs := record["input" if name is NEW else "i"][3]:
-            extra["kwargs"] = kwargs
-        return dumps(extra) if extra else None
+    def _extra(self, layout: Layout, record: dict[str, Any], kwargs: dict[str, Any]) -> bytes | None:
+        if not (kwargs or self._unknown_fields):
+            return None
+        return dumps(_unknown(layout, record) | ({"kwargs": kwargs} if kwargs else {}))
 
-    def _task_of(self, written: list[Any]) -> Trials:
+    def _task_of(self, written: list[Any]) -> TaskTally:
         target, name, args = written[:3]
         text = dumps(args)
         key_without_target = name.encode() + b"\n" + text
@@ -127,12 +84,27 @@ class AutoTvm(Log):
         )
 
 
+def _layout(record: Any) -> Layout:
+    if type(record) is not dict or not ("input" in record or "i" in record):
+        raise BadRecord("not an AutoTVM record, which is a JSON object with `input` or `i`")
+    return NEW if "input" in record else OLD
+
+
+def _unknown(layout: Layout, record: dict[str, Any]) -> dict[str, Any]:
+    """The fields that the schema does not list."""
+    rules, config = schema(layout.schema).document, layout.config(record)
+    unknown = {key: value for key, value in record.items() if key not in rules["properties"]}
+    return unknown | {
+        f"config.{key}": config[key] for key in config if key not in rules["$defs"]["config"]["properties"]
+    }
+
+
 READER = Reader(
     format="autotvm",
     kind="tuning",
     title="an AutoTVM log",
     notes="Layouts 0.1 and 0.2, also mixed. Convolutions and dense layers get a `workload_id`.",
-    schemas=(OLD, NEW),
+    schemas=(OLD.schema, NEW.schema),
     matches=matches,
     read=lambda source: AutoTvm(source).rows(),
     version=2,
