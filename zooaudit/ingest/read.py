@@ -16,6 +16,8 @@ from zooaudit.ingest.spool import Outcome, Spooled, read_jobs
 from zooaudit.ingest.workers import Died, Workers, batched
 
 LARGE_BYTES = 128 * MIB
+LONG_READ_BYTES = 512 * MIB
+"""After so much, landing needs the workers' memory more than a later read needs a quick start."""
 
 
 @define
@@ -55,6 +57,8 @@ def read_plans(
             done += sum(sizes[part_id] for part_id in result.outcomes)
             if progress:
                 progress(done, total)
+    if workers.share_disk and total > LONG_READ_BYTES:
+        workers.close()
     return spooled
 
 
