@@ -31,6 +31,7 @@ COLUMNS = {
     "faults": "VARCHAR[]",
     "details": "JSON",
     "is_baseline": "BOOLEAN",
+    "stands_for": "BIGINT",
 }
 """What a check may return. The first three are required, and any other column is ignored."""
 

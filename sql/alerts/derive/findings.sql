@@ -28,7 +28,7 @@ WHERE e.variant = coalesce(own.variant, 0);
 
 -- A finding keeps its key as long as it is about the same thing: a series, a lineage, or else a path.
 CREATE OR REPLACE TEMP TABLE doubtful AS
-SELECT e.* EXCLUDE (lineage, variant, is_baseline, is_own_baseline, is_first_sight) REPLACE (
+SELECT e.* EXCLUDE (lineage, variant, stands_for, is_baseline, is_own_baseline, is_first_sight) REPLACE (
            concat_ws(' ', coalesce(e.series_id, e.source || '/' || if(r.baseline IS NULL, e.path, e.lineage)),
                      coalesce(e.key, e.subject)) AS key,
            coalesce(e.subject, '') AS subject, coalesce(e.message, r.title) AS message,
@@ -83,6 +83,7 @@ WITH unread AS MATERIALIZED (
 ), seen_subjects AS (
     -- A verdict on old rows stands, but what this run could not read does not count as compared.
     SELECT e.check_name, r.compares, e.source, e.path, e.subject, e.series_id, e.failed, e.is_first_sight,
+           coalesce(e.stands_for, 1) AS n,
            coalesce(if(e.version_id IS NULL, NULL, s.reason), if(r.compares IS NULL, NULL, l.reason),
                     if(e.failed IS NULL AND NOT e.is_own_baseline, coalesce(e.message, 'could not tell'), NULL)) AS reason
     FROM located e
@@ -91,7 +92,7 @@ WITH unread AS MATERIALIZED (
     LEFT JOIN unread l USING (source, lineage)
 ), missed_subjects AS (
     -- A file that never gave rows is unknown to the check that should have compared it.
-    SELECT r.check_name, r.compares, l.source, l.lineage AS path, l.reason
+    SELECT r.check_name, r.compares, l.source, l.lineage AS path, 1 AS n, l.reason
     FROM unread l
     JOIN ran r ON r.kind = l.kind AND r.compares IS NOT NULL AND r.variant = 0
     ANTI JOIN located e ON e.check_name = r.check_name AND e.source = l.source AND e.lineage = l.lineage
@@ -107,13 +108,12 @@ FROM all_subjects WHERE compares IS NOT NULL AND (reason IS NOT NULL OR is_first
 DELETE FROM store.check_results WHERE check_name IN (SELECT check_name FROM ran);
 INSERT INTO store.check_results BY NAME
 WITH counts AS (
-    SELECT check_name, count(*) AS subjects, count(*) FILTER (failed) AS failed,
-           count(*) FILTER (reason IS NULL) AS compared,
-           count(*) FILTER (is_first_sight AND reason IS NULL) AS first_sights
+    SELECT check_name, sum(n) AS subjects, sum(n) FILTER (failed) AS failed, sum(n) FILTER (reason IS NULL) AS compared,
+           sum(n) FILTER (is_first_sight AND reason IS NULL) AS first_sights
     FROM all_subjects GROUP BY check_name
 ), reasons AS (
     SELECT check_name, list({reason: reason, subjects: subjects} ORDER BY subjects DESC, reason) AS not_compared
-    FROM (SELECT check_name, reason, count(*) AS subjects FROM all_subjects WHERE reason IS NOT NULL GROUP BY ALL)
+    FROM (SELECT check_name, reason, sum(n) AS subjects FROM all_subjects WHERE reason IS NOT NULL GROUP BY ALL)
     GROUP BY check_name
 )
 SELECT check_name, category, title, advice, compares, coalesce(subjects, 0) AS subjects,

@@ -12,7 +12,8 @@ SELECT * EXCLUDE (inputs, first_sights, unseen) REPLACE (
                AS not_compared)
 FROM results;
 
--- One row per subject that the last run's "compared N of M" leaves out. Files of unknown kind are only in `artifacts`.
+-- One row per subject that the last run's "compared N of M" leaves out; the workloads of a new tuning log share one.
+-- Files of unknown kind are only in `artifacts`.
 -- reason: Why it was not compared.
 CREATE VIEW uncompared AS
 SELECT check_name, c.compares, u.source, u.path, u.subject, u.series_id, coalesce(u.reason, 'no earlier version') AS reason

@@ -26,6 +26,8 @@ SELECT version_id, line, subject, hardware || match_key AS key, failed,
                               'notes', if(model_costs IS NULL, [], ['Adds ' || model_costs || '.'])), NULL) AS details
 FROM with_model_costs
 UNION ALL BY NAME
-SELECT DISTINCT version_id, hardware || match_key AS key, true AS is_baseline
+SELECT version_id, if(seq > 1, hardware || match_key, NULL) AS key, true AS is_baseline,  -- a new log is one row
+       count(DISTINCT (hardware, match_key)) AS stands_for, counted(stands_for, 'workload') AS subject
 FROM store.heads JOIN store.parts USING (content_id) JOIN store.task_rows USING (part_id)
-WHERE best_cost_s IS NOT NULL AND version_id NOT IN (SELECT head_id FROM store.pasts WHERE aspect = 'tuning');
+WHERE best_cost_s IS NOT NULL AND version_id NOT IN (SELECT head_id FROM store.pasts WHERE aspect = 'tuning')
+GROUP BY version_id, key;
