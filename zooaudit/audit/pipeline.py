@@ -1,6 +1,6 @@
 """The six stages of an audit, and their order. Each takes the run and earlier results, and returns its own.
 
-The results are attrs classes, which Prefect passes on without searching them. Each has `counts` for Prefect's UI.
+The large results are no dataclasses, because Prefect would search through them. Each has `counts` for Prefect's UI.
 """
 
 from collections.abc import Callable, Sequence

@@ -3,11 +3,12 @@
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
-from attrs import astuple, frozen
 from duckdb import DuckDBPyConnection
 
 from zooaudit.config.loading import without_secrets
@@ -28,7 +29,7 @@ FATAL = PASSING | {"over_limit", "unstorable_value"}
 NOT_GROWING: dict[str, Any] = {"settled_bytes": None, "settled_lines": None, "settled_sha256": None}
 
 
-@frozen
+@dataclass(frozen=True)
 class Landed:
     files_read: int = 0
     rows: int = 0
@@ -37,7 +38,7 @@ class Landed:
     files_seen: int = 0
 
     def __add__(self, other: "Landed") -> "Landed":
-        return Landed(*map(operator.add, astuple(self, recurse=False), astuple(other, recurse=False)))
+        return Landed(*map(operator.add, astuple(self), astuple(other)))
 
     @property
     def counts(self) -> dict[str, int]:
@@ -162,7 +163,8 @@ def _land_rows(con: DuckDBPyConnection, table: str, files: list[Path], settled: 
         for file in files:
             with pa.OSFile(str(file)) as stream:
                 for batch in pa.ipc.open_stream(stream):
-                    counts.update({each["values"]: each["counts"] for each in batch["part_id"].value_counts().tolist()})
+                    parts, sizes = np.unique(batch["part_id"].to_numpy(), return_counts=True)
+                    counts.update(dict(zip(parts.tolist(), sizes.tolist(), strict=True)))
                     yield batch
 
     with pa.OSFile(str(files[0])) as first:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from attrs import Factory, define
-
 from zooaudit.core.limits import MIB, Limits
 from zooaudit.ingest.plan import Job, Plan
 from zooaudit.ingest.probe import WORKER_DIED
@@ -20,12 +18,12 @@ LONG_READ_BYTES = 512 * MIB
 """After so much, landing needs the workers' memory more than a later read needs a quick start."""
 
 
-@define
 class Read:
-    outcomes: dict[int, Outcome] = Factory(dict)
-    """By part."""
-    files: dict[str, list[Path]] = Factory(lambda: defaultdict(list))
-    """Arrow files by table."""
+    def __init__(self) -> None:
+        self.outcomes: dict[int, Outcome] = {}
+        """By part."""
+        self.files: dict[str, list[Path]] = defaultdict(list)
+        """Arrow files by table."""
 
     @property
     def counts(self) -> dict[str, int]:

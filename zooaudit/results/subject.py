@@ -8,7 +8,6 @@ from zooaudit.config.settings import Config
 from zooaudit.core.errors import UsageError
 from zooaudit.core.units import dimension_of
 from zooaudit.core.vocabulary import meaning, vocabulary
-from zooaudit.results import detection
 from zooaudit.results.points import update_points
 from zooaudit.results.rows import Measurement
 from zooaudit.results.sharing import share_rows
@@ -46,6 +45,8 @@ def _identity(config: Config) -> tuple[object, ...]:
 
 
 def _detect(con: DuckDBPyConnection, config: Config) -> None:
+    from zooaudit.results import detection  # `inspect` and `diff` load this module too, and start faster without it
+
     settings = {
         place: {name: value for name, value in each.settings.items() if name in detection.DEFAULTS}
         for each in settings_by_path(con, config)(detection.CHECK, {})

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import orjson
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from zooaudit.reading.validation import schema
 from zooaudit.tuning.readers._log import dumps
@@ -108,6 +107,8 @@ def _inputs(layout: Layout, texts: list[bytes], start: bytes) -> list[list[Any]]
 
 
 def _compact_knobs(layout: Layout, texts: Sequence[bytes]) -> pa.Array:
+    import pyarrow.compute as pc
+
     lists = pc.split_pattern(pa.array(texts, pa.binary()), b'], ["')
     knobs = lists.values.dictionary_encode()
     compact = pa.array([_compact_knob(layout.schema, text) for text in knobs.dictionary.tolist()], pa.string())
