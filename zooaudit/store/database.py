@@ -16,6 +16,7 @@ def connect(file: Path | None = None, *, read_only: bool = False, memory_mb: int
     config = dict(SETTINGS)
     if file and not read_only:
         config["storage_compatibility_version"] = "v1.4.0"  # so that older DuckDB clients open it
+        config["default_block_size"] = 2**16  # each table takes whole blocks, and most tables are small
     if memory_mb:
         config["memory_limit"] = f"{memory_mb}MiB"
     con = duckdb.connect(str(file or ":memory:"), read_only=read_only, config=config)

@@ -29,7 +29,7 @@ from zooaudit.store.faults import explained
 
 NAME = generations.NAME
 SPACE = "SELECT free_blocks, total_blocks, block_size FROM pragma_database_size() WHERE total_blocks > 0"
-MOST_FREE_BYTES, MOST_FREE_SHARE = 8 * 2**20, 0.1
+MOST_FREE_BYTES, MOST_FREE_SHARE = 4 * 2**20, 0.1
 """Over both, the file is compacted. Every run frees a few blocks, which the next one uses again."""
 
 
