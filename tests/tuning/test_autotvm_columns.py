@@ -107,6 +107,11 @@ def test_unknown_fields_and_keyword_arguments_are_kept(both_ways):
     assert [row.extra for row in result[Tuning]] == ['{"host":"a"}', '{"host":"a","kwargs":{"fast":true}}']
 
 
+def test_a_line_in_windows_1252_is_read(both_ways):
+    result, _ = both_ways(record().encode() + record().replace("tile_ow", "größe").encode("cp1252"))
+    assert result[Tuning][1].config == '[["größe","sp",[-1,4]]]'
+
+
 def test_keys_in_another_order_do_not_swap_values(both_ways):
     result, used = both_ways((json.dumps(json.loads(record(0.5)), sort_keys=True) + "\n") * 2)
     assert not used

@@ -7,9 +7,9 @@ The schemas have no rule that links two parts, so a record is valid if the first
 """
 
 import json
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import repeat
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import orjson
@@ -45,7 +45,7 @@ NEW = Layout("autotvm-0.2", "input", 4, "index", "entity", "result", "version")
 class Columns(NamedTuple):
     inputs: list[list[Any]]
     """The distinct tasks."""
-    input_of_line: pa.Array
+    input_of_line: list[int]
     """Positions in `inputs`."""
     indexes: list[int]
     knobs: pa.Array
@@ -62,15 +62,17 @@ def read_columns(layout: Layout, lines: Sequence[bytes]) -> Columns:
     start, *separators = _text_around(layout, lines[0])
     rest, pieces = lines, []
     for separator in separators:
-        before, found, rest = zip(*map(bytes.partition, rest, repeat(separator)), strict=True)
+        cut = list(chain.from_iterable(map(bytes.partition, rest, repeat(separator))))
+        before, found, rest = cut[0::3], cut[1::3], cut[2::3]
         pieces.append(before)
     if not all(found) or not {b"", b"\r"}.issuperset(rest):
         raise Unusual
     tasks, indexes, knobs, results = pieces
-    distinct = pa.array(tasks, pa.binary()).dictionary_encode()
+    distinct: dict[bytes, int] = {}
+    input_of_line = [distinct.setdefault(text, len(distinct)) for text in tasks]
     return Columns(
-        _inputs(layout, distinct.dictionary.tolist(), start),
-        distinct.indices,
+        _inputs(layout, list(distinct), start),
+        input_of_line,
         list(map(int, _valid(layout, f"/$defs/config/properties/{layout.config_index}", indexes))),
         _compact_knobs(layout, knobs),
         _valid(layout, f"/properties/{layout.result}", results),
@@ -109,15 +111,20 @@ def _inputs(layout: Layout, texts: list[bytes], start: bytes) -> list[list[Any]]
 def _compact_knobs(layout: Layout, texts: Sequence[bytes]) -> pa.Array:
     import pyarrow.compute as pc
 
-    lists = pc.split_pattern(pa.array(texts, pa.binary()), b'], ["')
+    lists = pc.split_pattern(pa.array(texts, pa.string()), '], ["')
     knobs = lists.values.dictionary_encode()
-    compact = pa.array([_compact_knob(layout.schema, text) for text in knobs.dictionary.tolist()], pa.string())
+    compact = pa.array(list(map(_knob_reader(layout), knobs.dictionary.tolist())), pa.string())
     joined = pc.binary_join(pa.ListArray.from_arrays(lists.offsets, compact.take(knobs.indices)), ",")
     return pc.binary_join_element_wise("[", joined, "]", "")
 
 
-@lru_cache(maxsize=2**14)
-def _compact_knob(name: str, text: bytes) -> str:
-    layout = NEW if name == NEW.schema else OLD
-    [knobs] = _valid(layout, f"/$defs/config/properties/{layout.knobs}", [b'[["%b]]' % text])
-    return dumps(knobs).decode()[1:-1]
+@cache
+def _knob_reader(layout: Layout) -> Callable[[str], str]:
+    """The function that validates one knob, as it was cut out, and gives it as compact JSON."""
+
+    @lru_cache(maxsize=2**14)
+    def compact(text: str) -> str:
+        [knobs] = _valid(layout, f"/$defs/config/properties/{layout.knobs}", [f'[["{text}]]'.encode()])
+        return dumps(knobs).decode()[1:-1]
+
+    return compact

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,25 +29,24 @@ class TaskTally:
 
 
 class Trials(NamedTuple):
-    """The columns of valid trials, in the order of the file. The last three may be Arrow arrays."""
+    """The columns of valid trials, in the order of the file."""
 
-    lines: Sequence[int] | NDArray[np.int64]
+    lines: Sequence[int]
     texts: Sequence[bytes]
-    tasks: Sequence[int] | NDArray[np.int64]
+    tasks: Sequence[int]
     """The number of each trial's task."""
     results: Sequence[Any]
     """Costs, error number, seconds of building and measuring, Unix time."""
     config_indexes: Sequence[int | None]
-    configs: Sequence[str]
+    configs: Sequence[str] | pa.Array
     extras: Sequence[bytes | None]
 
 
 def to_rows(trials: Trials, tallies: Sequence[TaskTally]) -> pa.RecordBatch:
     """The trials as `Tuning` rows. Also counts them in `tallies`, which are in the order of the tasks' numbers."""
-    cost_lists, *numbers = zip(*trials.results, strict=True)
-    errors, seconds, times = (np.array(column, float) for column in numbers)  # None becomes NaN
-    lines, tasks = np.asarray(trials.lines), np.asarray(trials.tasks)
-    repeats = np.fromiter(map(len, cost_lists), np.int64, len(lines))
+    cost_lists, *numbers = (list(map(itemgetter(place), trials.results)) for place in range(4))
+    errors, seconds, times = (np.fromiter(column, float) for column in numbers)  # None becomes NaN
+    lines, tasks, repeats = (np.fromiter(each, np.int64) for each in (trials.lines, trials.tasks, map(len, cost_lists)))
     costs = _mean_costs(cost_lists, repeats)
     costs[errors > 0] = np.nan
     _count(trials, tasks, costs, tallies)
@@ -79,7 +79,10 @@ def _whole_numbers(values: NDArray[np.float64], missing: NDArray[np.bool_]) -> p
 
 def _count(trials: Trials, tasks: NDArray[np.int64], costs: NDArray[np.float64], tallies: Sequence[TaskTally]) -> None:
     order = np.lexsort((costs, tasks))  # NaN goes last, and equal costs keep the order of the file
-    numbers, starts, counts = np.unique(tasks[order], return_index=True, return_counts=True)
+    all_counts = np.bincount(tasks)
+    [numbers] = all_counts.nonzero()
+    counts = all_counts[numbers]
+    starts = counts.cumsum() - counts
     failures = np.add.reduceat(np.isnan(costs[order]), starts)
     best = order[starts]
     by_task = (column.tolist() for column in (numbers, counts, failures, best, costs[best]))
@@ -88,5 +91,5 @@ def _count(trials: Trials, tasks: NDArray[np.int64], costs: NDArray[np.float64],
         task.count += count
         task.failed += failed
         if failed < count and (task.best_cost is None or cost < task.best_cost):
-            task.best_cost, task.best_line = cost, int(trials.lines[row])
+            task.best_cost, task.best_line = cost, trials.lines[row]
             task.best_record = trials.texts[row].removesuffix(b"\r")

@@ -3,9 +3,7 @@
 import re
 from typing import Any
 
-import numpy as np
 import orjson
-import pyarrow as pa
 
 from zooaudit.reading.contract import Reader
 from zooaudit.reading.input import Opening
@@ -39,12 +37,12 @@ class AutoTvm(Log):
                 return None
             self._observe(layout, record)
             inputs, input_of_line, indexes, knobs, results = read_columns(layout, lines)
-            tasks = np.array([self._task_of(written).number for written in inputs])[input_of_line]
-            extras = pa.array([self._extra(layout, record, written[3]) for written in inputs], pa.string())
+            numbers = [self._task_of(written).number for written in inputs]
+            extras = [self._extra(layout, record, written[3]) for written in inputs]
         except ValueError:
             return None
-        numbers = np.arange(first, first + len(lines))
-        return Trials(numbers, lines, tasks, results, indexes, knobs, extras.take(input_of_line))
+        tasks, extras = [numbers[place] for place in input_of_line], [extras[place] for place in input_of_line]
+        return Trials(range(first, first + len(lines)), lines, tasks, results, indexes, knobs, extras)
 
     def add(self, record: Any, line: int, text: bytes) -> None:
         layout = _layout(record)
