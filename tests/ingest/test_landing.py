@@ -12,6 +12,7 @@ from samples import all_samples
 from samples.tuning import log, record
 
 from zooaudit.ingest import crawl, probe, spool
+from zooaudit.ingest.pools import worker_pools
 from zooaudit.subjects import readers
 
 STATUSES = "SELECT path, status FROM artifacts"
@@ -252,3 +253,14 @@ def test_two_sources_share_a_content(zoo):
     zoo.configure("[[source]]\nurl = 'mirror'")
     zoo.audit(**QUICK)
     assert (stored(zoo), zoo.column("SELECT source FROM tunings ORDER BY 1")) == (1, ["mirror", "zoo"])
+
+
+def test_workers_that_were_ended_after_a_long_read_start_again(zoo, monkeypatch):
+    monkeypatch.setattr("zooaudit.ingest.read.LONG_READ_BYTES", 0)
+    zoo.configure(top="workers = 1")
+    with worker_pools(zoo.config) as pools:
+        for name, cost in (("a.log", 0.1), ("b.log", 0.2)):
+            zoo.put(name, record(cost))
+            zoo.audit(only=[])
+            assert pools.readers._pool is None
+    assert zoo.column("SELECT path FROM tunings ORDER BY path") == ["a.log", "b.log"]

@@ -57,3 +57,16 @@ def test_a_task_that_a_newer_reader_gives_another_workload_is_not_lost(zoo, monk
     zoo.put("cpu.log", log(COSTS | {8: 0.003}))
     zoo.audit(mail=False, only=ONLY)
     assert zoo.rows("SELECT check_name FROM findings") == [("tuning_slower",)]
+
+
+def test_tasks_that_share_a_row_are_each_counted(zoo):
+    zoo.put("cpu.log", log({**COSTS, 64: 1e9}))
+    only = ["tuning_task_failed", "tuning_slower"]
+    counts = "SELECT subjects, compared, failed FROM checks WHERE check_name = ?"
+    zoo.audit(only=only)
+    assert [zoo.rows(counts, name) for name in only] == [[(4, 4, 1)], [(3, 0, 0)]]
+    assert zoo.rows("SELECT path, subject, reason FROM uncompared") == [
+        ("cpu.log", "3 workloads", "no earlier version")
+    ]
+    zoo.audit(only=only)
+    assert zoo.rows(counts, "tuning_slower") == [(3, 3, 0)]

@@ -10,7 +10,9 @@ WITH tasks AS (  -- a log can have very many, so those that did not fail share o
            sum(trials) AS trials
     FROM tuning_tasks GROUP BY ALL
 )
-SELECT version_id, subject, failed, stands_for, if(trials < $min_trials, 'note', NULL) AS severity,
-       format('{} ({}) has no usable cost after {}', coalesce(label, name), hardware, counted(trials, 'trial')) AS message,
-       '{n} task{s} with no successful trial in {path}' AS title
+SELECT version_id, subject, failed, stands_for,
+       if(failed AND trials < $min_trials, 'note', NULL) AS severity,
+       if(failed, format('{} ({}) has no usable cost after {}', coalesce(label, name), hardware, counted(trials, 'trial')),
+          NULL) AS message,
+       if(failed, '{n} task{s} with no successful trial in {path}', NULL) AS title
 FROM tasks LEFT JOIN workloads USING (workload_id);
