@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import generate
-from measure import measure
+from measure import in_turns, job
 
 ZOOAUDIT = Path(sys.executable).with_name("zooaudit")
 
@@ -23,9 +23,10 @@ def main(count: int = 500) -> None:
             subprocess.run([*git, *words], check=True)
         edited = zoo / "models/1.param"
         edited.write_text(edited.read_text().replace("ReLU", "Sigmoid", 1))
-        empty = measure(sys.executable, Path(__file__).with_name("peers.py"), "empty-flow", zoo, repeats=2).cpu_s
+        flow = job(sys.executable, Path(__file__).with_name("peers.py"), "empty-flow", zoo)
         # The edit is a warning, and a command that is measured must exit 0.
-        mine = measure(ZOOAUDIT, "gate", zoo, "--base", "HEAD", "--fail-on", "error", repeats=2).cpu_s
+        gate = job(ZOOAUDIT, "gate", zoo, "--base", "HEAD", "--fail-on", "error")
+        empty, mine = (cost.cpu_s for cost in in_turns(flow, gate))
     print(
         f"| the gate on one edited model of {count:,} in git, CPU "
         f"| {mine / empty:.2f} times an empty Prefect flow ({mine:.1f} s, {empty:.1f} s) |"

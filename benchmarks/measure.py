@@ -4,7 +4,7 @@ import os
 import subprocess
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,16 +20,20 @@ class Cost(NamedTuple):
     """The most that all of them held at once, as the sum of resident sizes, sampled five times a second."""
 
 
-def measure(*command: str | Path, repeats: int = 1) -> Cost:
-    return least(_once(command) for _ in range(repeats))
+Job = Callable[[], Cost]
 
 
-def least(costs: Iterable[Cost]) -> Cost:
-    """The least of each figure, since noise only ever adds."""
-    return Cost(*map(min, zip(*costs, strict=True)))
+def in_turns(*jobs: Job, rounds: int = 3) -> list[Cost]:
+    """The least figures of each job, since noise only ever adds. They take turns, so a slow minute hits them all."""
+    table = [[each() for each in jobs] for _ in range(rounds)]
+    return [Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*table, strict=True)]
 
 
-def _once(command: tuple[str | Path, ...]) -> Cost:
+def job(*command: str | Path) -> Job:
+    return lambda: measure(*command)
+
+
+def measure(*command: str | Path) -> Cost:
     started, peak, ended = time.perf_counter(), [0], threading.Event()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 

@@ -7,6 +7,7 @@ At full scale it takes about half an hour and 6 GB of temporary files. dlt is me
 
 import argparse
 import importlib.util
+import itertools
 import os
 import shutil
 import sys
@@ -20,7 +21,7 @@ from unittest.mock import patch
 
 import generate
 import report_page
-from measure import Cost, least, measure
+from measure import Cost, Job, in_turns, job, measure
 
 from zooaudit import sql
 from zooaudit.audit.pipeline import audit
@@ -46,40 +47,38 @@ class Sitting:
         self.home, self.scale = home, scale
 
     def start(self) -> Iterator[Row]:
-        empty = self._peer("empty-flow", self._tiny, repeats=3)
-        mine = self._start_up.wall_s
-        yield (
-            "start-up, wall",
-            f"{mine / empty.wall_s:.2f} times an empty Prefect flow ({mine:.1f} s, {empty.wall_s:.1f} s)",
-        )
+        mine, empty = (cost.wall_s for cost in in_turns(self._start_up, _peer("empty-flow", self._tiny)))
+        yield "start-up, wall", f"{mine / empty:.2f} times an empty Prefect flow ({mine:.1f} s, {empty:.1f} s)"
 
     def quick(self) -> Iterator[Row]:
-        self._start_up  # noqa: B018  # makes the small warehouse
-        base = measure(sys.executable, "-c", "import duckdb", repeats=9).wall_s
+        _audit(self._tiny)()
         generate.graphs(self.home / "two", 3)
         log, (old, new) = next(self._tiny.rglob("*.log")), (self.home / f"two/models/{n}-symbol.json" for n in (0, 2))
-        for name, arguments in {
+        commands = {
             "--help": ["--help"],
             "a small sql": ["sql", "SELECT count(*) FROM tunings", "--warehouse", f"{self._tiny}.warehouse"],
             "inspect a log": ["inspect", log],
             "inspect a graph": ["inspect", old],
             "diff two logs": ["diff", log, log],
             "diff two graphs": ["diff", old, new],
-        }.items():
-            wall_s = measure(ZOOAUDIT, *arguments, repeats=5).wall_s
+        }
+        jobs = [job(sys.executable, "-c", "import duckdb"), *(job(ZOOAUDIT, *words) for words in commands.values())]
+        base, *times = (cost.wall_s for cost in in_turns(*jobs, rounds=9))
+        for name, wall_s in zip(commands, times, strict=True):
             yield name, f"{wall_s / base:.1f} times `import duckdb` ({wall_s:.2f} s, {base:.2f} s)"
 
     def tuning(self) -> Iterator[Row]:
         zoo, records = self._logs("large", 2_000_000)
-        floor, mine = self._peer("floor", zoo, repeats=2), self._audit(zoo)
-        cpu_s = mine.cpu_s - self._start_up.cpu_s
+        names = ("duckdb", "script", *["dlt"] * bool(importlib.util.find_spec("dlt")))
+        others = (_peer(name, zoo) for name in ("floor", *names))
+        start, mine, floor, *peers = in_turns(self._start_up, _first_audit(zoo), *others)
+        cpu_s = mine.cpu_s - start.cpu_s
         yield (
             f"{records:,} tuning records, CPU beyond start-up",
             f"{cpu_s / floor.cpu_s:.1f} times the floor ({records / cpu_s:,.0f} records per CPU-s, floor "
             f"{records / floor.cpu_s:,.0f}); peak {mine.peak_mib:,.0f} MiB",
         )
-        for name in ("duckdb", "script", *["dlt"] * bool(importlib.util.find_spec("dlt"))):
-            peer = self._peer(name, zoo)
+        for name, peer in zip(names, peers, strict=True):
             yield (
                 f"the same, against the peer `{name}`",
                 f"{mine.wall_s / peer.wall_s:.2f} times its wall time ({mine.wall_s:.1f} s, {peer.wall_s:.1f} s); it "
@@ -88,8 +87,8 @@ class Sitting:
 
     def graphs(self) -> Iterator[Row]:
         ops = generate.graphs(self.home / "graphs", count := self._scaled(2000))
-        cpu_s = self._audit(self.home / "graphs").cpu_s - self._start_up.cpu_s
-        yield f"{count:,} graphs, with shapes and conformance", f"{ops / cpu_s:,.0f} ops per CPU-s"
+        start, mine = (cost.cpu_s for cost in in_turns(self._start_up, _first_audit(self.home / "graphs")))
+        yield f"{count:,} graphs, with shapes and conformance", f"{ops / (mine - start):,.0f} ops per CPU-s"
 
     def weights(self) -> Iterator[Row]:
         """CPU is that of `inspect`, which takes the same stages: a run's start-up varies by more than this work."""
@@ -97,7 +96,7 @@ class Sitting:
         size = sum(file.stat().st_size for file in large.parent.iterdir())
         floor = _cpu_beyond(small.parent, large.parent, sys.executable, "-c", SHA256_ALONE)
         mine = _cpu_beyond(small.parent, large.parent, ZOOAUDIT, "inspect")
-        more_mib = self._audit(large.parent).peak_mib - self._audit(small.parent).peak_mib
+        more_mib = _audit(large.parent)().peak_mib - _audit(small.parent)().peak_mib
         shutil.rmtree(large.parent)
         yield (
             f"{size / 1e9:.1f} GB of safetensors, hashed and scanned",
@@ -116,11 +115,10 @@ class Sitting:
         )
 
     def backfill(self) -> Iterator[Row]:
-        few, costs = self._scaled(50), []
-        for nights in (few, 10 * few):
-            config = generate.result_documents(self.home / f"backfill{nights}", 2000, nights)
-            costs.append(measure(ZOOAUDIT, "backfill", "--config", config))
-        (short, long), start = costs, self._start_up
+        few, warehouse = self._scaled(50), self.home / "backfilled"
+        configs = [generate.result_documents(self.home / f"backfill{n}", 2000, n) for n in (few, 10 * few)]
+        jobs = (_into_new(warehouse, "backfill", "--config", config) for config in configs)
+        start, short, long = in_turns(self._start_up, *jobs)
         more_s, less_s = long.cpu_s - start.cpu_s, short.cpu_s - start.cpu_s
         yield (
             f"backfill of {10 * few} dated folders of Markdown and YAML against {few}, 2,000 series",
@@ -134,14 +132,15 @@ class Sitting:
         generate.tuning_logs(zoo, self._scaled(20_000))
         generate.graphs(zoo, self._scaled(200))
         generate.results(zoo, self._scaled(1000), range(30))
-        graph, quiet, changed = zoo / "models/1.param", [], []
+        graph, night = zoo / "models/1.param", _audit(zoo)
+
+        def night_with_change() -> Cost:
+            graph.write_text(graph.read_text().replace("ReLU relu", "ReLU relu_", 1))
+            return night()
+
         with _prefect_server(self.home / "prefect"):
-            self._audit(zoo)
-            for _ in range(3):
-                quiet.append(self._audit(zoo))
-                graph.write_text(graph.read_text().replace("ReLU relu", "ReLU relu_", 1))
-                changed.append(self._audit(zoo))
-        less, more = least(quiet), least(changed)
+            night()
+            less, more = in_turns(night, night_with_change, rounds=5)
         yield (
             "one small file changed and no suite has to run, with a Prefect server running",
             f"{more.cpu_s / less.cpu_s:.2f} times the CPU of a quiet night ({more.cpu_s:.1f} s, {less.cpu_s:.1f} s); "
@@ -151,13 +150,15 @@ class Sitting:
     def quiet(self) -> Iterator[Row]:
         zoo, records = self._logs("large", 2_000_000)
         generate.graphs(zoo, count := self._scaled(2000))
-        self._audit(zoo)
-        ratio = self._audit(zoo, repeats=2).wall_s / self._start_up.wall_s
-        yield f"no change on {records:,} records and {count:,} graphs, wall", f"{ratio:.2f} times start-up"
+        _audit(zoo)()
+        start, mine = (cost.wall_s for cost in in_turns(self._start_up, _audit(zoo)))
+        yield f"no change on {records:,} records and {count:,} graphs, wall", f"{mine / start:.2f} times start-up"
         generate.results(zoo, self._scaled(10_000), range(30))
-        self._audit(zoo)
+        _audit(zoo)()
         command = (ZOOAUDIT, "sql", "--warehouse", f"{zoo}.warehouse", "--format", "csv")
-        times = sorted((measure(*command, name, repeats=2).wall_s, name) for name in sql.folder("queries"))
+        names = list(sql.folder("queries"))
+        costs = in_turns(*(job(*command, name) for name in names))
+        times = sorted((cost.wall_s, name) for cost, name in zip(costs, names, strict=True))
         yield (
             f"the {len(times)} cookbook queries on that and a month of series, whole command",
             f"median {times[len(times) // 2][0]:.2f} s, slowest {times[-1][0]:.2f} s (`{times[-1][1]}`)",
@@ -165,20 +166,23 @@ class Sitting:
 
     def files(self) -> Iterator[Row]:
         generate.small_files(zoo := self.home / "files", count := self._scaled(100_000))
-        self._audit(zoo)
-        cpu_s = self._audit(zoo).cpu_s - self._audit(self._tiny, repeats=2).cpu_s
-        yield f"no change over {count:,} files", f"{cpu_s:.1f} CPU-s beyond a night with no change on one file"
+        nights = _audit(zoo), _audit(self._tiny)
+        for first in nights:
+            first()
+        many, one = (cost.cpu_s for cost in in_turns(*nights))
+        yield f"no change over {count:,} files", f"{many - one:.1f} CPU-s beyond a night with no change on one file"
 
     def one_log(self) -> Iterator[Row]:
         generate.tuning_logs(zoo := self.home / "one", self._scaled(1_700_000), one_file=True)
-        mine, size = self._audit(zoo), next(zoo.rglob("*.log")).stat().st_size
-        cores = (mine.cpu_s - self._start_up.cpu_s) / (mine.wall_s - self._start_up.wall_s)
+        start, mine = in_turns(self._start_up, _first_audit(zoo))
+        size = next(zoo.rglob("*.log")).stat().st_size
+        cores = (mine.cpu_s - start.cpu_s) / (mine.wall_s - start.wall_s)
         shutil.rmtree(zoo)
         yield f"one log of {size / 1e9:.1f} GB", f"{cores:.1f} cores busy beyond start-up"
 
     def scaling(self) -> Iterator[Row]:
         (small_zoo, few), (large_zoo, many) = self._logs("small", 500_000), self._logs("huge", 5_000_000)
-        small, large, start = self._audit(small_zoo), self._audit(large_zoo), self._start_up
+        start, small, large = in_turns(self._start_up, _first_audit(small_zoo), _first_audit(large_zoo))
         size = Path(f"{large_zoo}.warehouse/zoo.duckdb").stat().st_size
         shutil.rmtree(large_zoo)
         yield (
@@ -206,22 +210,16 @@ class Sitting:
         )
 
     def series(self) -> Iterator[Row]:
-        count, costs = self._scaled(10_000), []
-        for nights in (30, 365):
-            zoo = self.home / f"series{nights}"
-            for part in (range(nights), range(nights, nights + 1)):
-                generate.results(zoo, count, part)
-                cost = self._audit(zoo, "--as-of", str(generate.FIRST_NIGHT + timedelta(days=part[-1])))
-            costs.append(cost.cpu_s)
-        month, year = costs
+        count = self._scaled(10_000)
+        nights = (_next_night(self.home / f"series{history}", count, history) for history in (30, 365))
+        month, year = (cost.cpu_s for cost in in_turns(*nights))
         yield (
             f"one more night on {count:,} series, a year of history against a month",
             f"{year / month:.2f} times the CPU ({year:.1f} s, {month:.1f} s)",
         )
 
     def report(self) -> Iterator[Row]:
-        generate.results(zoo := self.home / "wide", count := self._scaled(20_000), range(30))
-        self._audit(zoo, "--as-of", str(generate.FIRST_NIGHT + timedelta(days=29)))
+        _audit_results(zoo := self.home / "wide", count := self._scaled(20_000), range(30))
         written = measure(ZOOAUDIT, "report", "--warehouse", f"{zoo}.warehouse")
         measure(ZOOAUDIT, "demo", "--dir", self.home / "demo")
         file = Path(f"{zoo}.warehouse/report.html")
@@ -238,14 +236,10 @@ class Sitting:
         generate.tuning_logs(self.home / "tiny", 20, one_file=True)
         return self.home / "tiny"
 
-    @cached_property
-    def _start_up(self) -> Cost:
+    @property
+    def _start_up(self) -> Job:
         """The same command on a zoo of one small file, into a new warehouse."""
-        costs = []
-        for _ in range(3):
-            shutil.rmtree(f"{self._tiny}.warehouse", ignore_errors=True)
-            costs.append(self._audit(self._tiny))
-        return least(costs)
+        return _first_audit(self._tiny)
 
     def _scaled(self, count: int) -> int:
         return max(int(count * self.scale), 2)
@@ -255,17 +249,44 @@ class Sitting:
             generate.tuning_logs(self.home / name, self._scaled(records))
         return self.home / name, self._scaled(records)
 
-    def _audit(self, zoo: Path, *flags: str, repeats: int = 1) -> Cost:
-        return measure(ZOOAUDIT, "run", zoo, "--warehouse", f"{zoo}.warehouse", *flags, repeats=repeats)
 
-    def _peer(self, name: str, zoo: Path, repeats: int = 1) -> Cost:
-        return measure(sys.executable, Path(__file__).with_name("peers.py"), name, zoo, repeats=repeats)
+def _audit(zoo: Path, *flags: str) -> Job:
+    return job(ZOOAUDIT, "run", zoo, "--warehouse", f"{zoo}.warehouse", *flags)
+
+
+def _first_audit(zoo: Path) -> Job:
+    return _into_new(Path(f"{zoo}.warehouse"), "run", zoo)
+
+
+def _into_new(warehouse: Path, *words: str | Path) -> Job:
+    def from_nothing() -> Cost:
+        shutil.rmtree(warehouse, ignore_errors=True)
+        return measure(ZOOAUDIT, *words, "--warehouse", warehouse)
+
+    return from_nothing
+
+
+def _audit_results(zoo: Path, series: int, nights: range) -> Cost:
+    """Adds the results of those nights to the zoo, and audits it on the last of them."""
+    generate.results(zoo, series, nights)
+    return _audit(zoo, "--as-of", str(generate.FIRST_NIGHT + timedelta(days=nights[-1])))()
+
+
+def _next_night(zoo: Path, series: int, history: int) -> Job:
+    """Audits so many nights now. Each call of the job audits one more."""
+    _audit_results(zoo, series, range(history))
+    later = (range(night, night + 1) for night in itertools.count(history))
+    return lambda: _audit_results(zoo, series, next(later))
+
+
+def _peer(name: str, zoo: Path) -> Job:
+    return job(sys.executable, Path(__file__).with_name("peers.py"), name, zoo)
 
 
 def _cpu_beyond(small: Path, large: Path, *command: str | Path) -> float:
     """What the command takes on the large input, less what it takes on the small one."""
-    more, less = (measure(*command, path, repeats=3).cpu_s for path in (large, small))
-    return more - less
+    more, less = in_turns(job(*command, large), job(*command, small))
+    return more.cpu_s - less.cpu_s
 
 
 @contextmanager
